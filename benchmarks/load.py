@@ -33,7 +33,7 @@ from grader.course.store import Record
 from grader.course.store.hand_ins import digest_of
 from grader.spec.folders import data_files, locate
 from grader.submission import Submission
-from grader.web.app import AUDIENCES
+from grader.web.pages import every as page_groups
 
 GIVE_UP_SECONDS = 900
 PAGE_SECONDS = 1
@@ -190,7 +190,7 @@ def page_rules():
     """The address of every page and download but those that only a form leads to, from the application's own table."""
     app = Flask(__name__, static_folder=None)
     app.url_map.converters["id"] = IntegerConverter
-    for blueprint in AUDIENCES:
+    for blueprint in page_groups():
         app.register_blueprint(blueprint)
     return [
         rule.rule

@@ -14,10 +14,11 @@ from grader.errors import UserError
 from grader.limits import MB, NOTEBOOK_BYTES
 from grader.lms.companions import FILE_BYTES, beside, imported, is_module, within_limits
 from grader.lms.files import ARCHIVE_SUFFIX, Archives, File, Quota, UnreadableError, decoded, disk_file, list_folder
-from grader.lms.folders import Finder, loose_attempt
+from grader.lms.folders import Finder, Sections
 from grader.lms.layouts import Attempt
 from grader.lms.names import composed, folder_name
 from grader.lms.notebooks import choose, code_in, is_misnamed_notebook, is_notebook
+from grader.lms.plain import loose_attempt
 from grader.lms.times import TIMESTAMP_FILE, nbgrader_time
 from grader.submission import Submission
 from grader.text import folded, listed
@@ -56,7 +57,7 @@ class HandIn:
 
 @contextmanager
 def find_hand_ins(
-    paths: Sequence[Path], *, hints: Sequence[str] = (), exclude: Sequence[Path] = ()
+    paths: Sequence[Path], *, hints: Sequence[str] = (), exclude: Sequence[Path] = (), sections: Sections | None = None
 ) -> Iterator[list[HandIn]]:
     """Everyone's latest hand-in in these notebooks, folders and archives, sorted by student.
 
@@ -66,7 +67,8 @@ def find_hand_ins(
         excluded = {path.resolve() for path in exclude}
         people: dict[tuple[str, str], tuple[Path, list[Attempt]]] = {}
         plain: dict[str, tuple[Path, Attempt]] = {}
-        for home, attempts in _attempts_by_home(paths, Finder(archives, frozenset(hints)), archives, excluded):
+        finder = Finder(archives, hints, sections or Sections())
+        for home, attempts in _attempts_by_home(paths, finder, archives, excluded):
             twins = Counter[str]()
             for attempt in attempts:
                 owner = attempt.owner
@@ -75,6 +77,8 @@ def find_hand_ins(
                 else:
                     twins[place := str(home / owner.identity)] += 1  # A zip can hold one name twice.
                     plain.setdefault(place if twins[place] == 1 else f"{place} ({twins[place]})", (home, attempt))
+        if finder.not_found:
+            raise UserError(f"No folder with notebooks is called {listed(sorted(finder.not_found))}.")
         found = [(home, _latest(attempts, archives, hints)) for home, attempts in people.values()]
         found += [
             (home, replace(hand_in_of(one, archives, hints), place=place)) for place, (home, one) in plain.items()
@@ -125,7 +129,7 @@ def _attempts_at(
         return path, finder.attempts_in(listing(path), home=path.name)
     (file,) = listing(path, _name(path.name))
     if file.is_archive:
-        return path, finder.attempts_in(archives.members(file, Quota.for_download()))
+        return path, finder.attempts_in(archives.members(file, Quota.for_download()), home=path.name)
     return parent, [loose_attempt(file, [disk_file(module, _name(module.name)) for module in parent.glob("*.py")])]
 
 

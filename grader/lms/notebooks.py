@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from grader.limits import NOTEBOOK_BYTES
@@ -67,9 +67,9 @@ def code_in(file: File) -> str:
     return "\n".join(source for kind, source in cells if kind == "code")
 
 
-def answered_in(file: File, answers: frozenset[str]) -> int:
-    """How many of these answers a notebook gives. An archive is taken to give them all."""
-    return len(answers) if file.is_archive else len(_glance(file, list(answers)).answers)
+def answers_any(file: File, hints: Collection[str]) -> bool:
+    """Whether a notebook may answer this assignment. An archive may, and so may one that cannot be read."""
+    return file.is_archive or not hints or bool((glance := _glance(file, hints)).answers) or not glance.length
 
 
 def choose(notebooks: Sequence[File], hints: Sequence[str]) -> Choice:
@@ -101,7 +101,7 @@ def _is_rival(other: _Glance, best: _Glance) -> bool:
     return other.content != best.content and (close or len(other.answers - best.answers) > 1)
 
 
-def _glance(file: File, hints: Sequence[str]) -> _Glance:
+def _glance(file: File, hints: Collection[str]) -> _Glance:
     try:
         cells = _cells(file.read(NOTEBOOK_BYTES))
     except UnreadableError as error:

@@ -18,6 +18,7 @@ TABLE_BYTES = 20 * MB
 FOR_EXCEL = "utf_8_sig"
 """The byte order mark makes Excel read UTF-8."""
 
+_TITLE_ROWS = 20
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -56,12 +57,12 @@ def read_table(data: bytes) -> Table:
     return Table([row + [""] * (width - len(row)) for row in rows], delimiter, encoding)
 
 
-def from_header(rows: list[list[str]], is_header: Callable[[list[str]], object], refusal: str) -> list[list[str]]:
-    """The rows from the header down, without any title above it. `is_header` is given a row's squashed cells."""
-    for index, row in enumerate(rows):
-        if is_header([squashed(cell) for cell in row]):
-            return rows[index:]
-    raise UserError(refusal)
+def from_header(rows: list[list[str]], fit: Callable[[list[str]], int], refusal: str) -> list[list[str]]:
+    """The rows from the header down, without any title above it. `fit` scores a row's squashed cells."""
+    fits = [fit([squashed(cell) for cell in row]) for row in rows[:_TITLE_ROWS]]
+    if not any(fits):
+        raise UserError(refusal)
+    return rows[fits.index(max(fits)) :]
 
 
 def write_table(rows: Iterable[Sequence[object]]) -> str:

@@ -4,13 +4,12 @@ from pathlib import Path
 
 from pathvalidate import sanitize_filename
 
-from grader.course.model.matching import Directory, ids_of
-from grader.course.model.names import id_key
+from grader.course.model.directory import Directory
 from grader.course.model.people import OutsideId, Person
 from grader.course.services import roster
 from grader.errors import UserError
 from grader.lms import read_groups
-from grader.text import folded
+from grader.text import folded, id_key
 
 
 def recipients(roster_file: Path | None, groups_file: Path | None) -> dict[str, str]:
@@ -19,7 +18,7 @@ def recipients(roster_file: Path | None, groups_file: Path | None) -> dict[str, 
     members = read_groups(groups_file.read_bytes()) if groups_file else {}
     students = [Person(number, entry.key, entry.name, entry.email) for number, entry in enumerate(entries)]
     directory = Directory(
-        (student, [*ids_of(entry), OutsideId("key", id_key(entry.key))])
+        (student, [*entry.stored_ids, OutsideId("key", id_key(entry.key))])
         for student, entry in zip(students, entries, strict=True)
     )
     grouped = set()

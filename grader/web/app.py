@@ -1,77 +1,19 @@
 """The Flask application: who may open which page, and how a refusal is shown."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from flask import Blueprint, Flask, Response, abort, current_app, g, render_template, request
+from flask import Flask, Response, abort, current_app, g, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException, SecurityError
 from werkzeug.routing import IntegerConverter, Map
 
-from grader.course.model import Person
 from grader.errors import GraderError, UserError
 from grader.limits import MB
-from grader.web import forms, sessions, templating
-from grader.web.pages import (
-    assignment,
-    course,
-    deliveries,
-    downloads,
-    entrance,
-    exports,
-    hand_ins,
-    held,
-    history,
-    identities,
-    lms,
-    lti,
-    marking,
-    mending,
-    people,
-    publishing,
-    regrades,
-    rubrics,
-    settings,
-    student,
-)
+from grader.web import forms, pages, sessions, templating
 from grader.web.site import Site, site
 from grader.web.site import assignment as named_assignment
 from grader.web.uploads import TOO_LARGE
-
-
-class Audience(NamedTuple):
-    name: str
-    includes: Callable[[Person], bool]
-
-
-STUDENTS = Audience("students", lambda person: person.role == "student")
-STAFF = Audience("staff", lambda person: person.is_staff)
-INSTRUCTORS = Audience("instructors", lambda person: person.manages)
-
-AUDIENCES: dict[Blueprint, Audience | None] = {
-    entrance.pages: None,
-    lti.pages: None,
-    student.pages: STUDENTS,
-    course.pages: STAFF,
-    assignment.pages: STAFF,
-    marking.pages: STAFF,
-    rubrics.pages: STAFF,
-    hand_ins.pages: STAFF,
-    mending.pages: STAFF,
-    held.pages: STAFF,
-    regrades.pages: STAFF,
-    publishing.pages: STAFF,
-    downloads.pages: STAFF,
-    exports.pages: STAFF,
-    deliveries.pages: STAFF,
-    history.pages: STAFF,
-    identities.pages: INSTRUCTORS,
-    people.pages: INSTRUCTORS,
-    settings.pages: INSTRUCTORS,
-    lms.pages: INSTRUCTORS,
-}
-"""Every group of pages, with who may open it. None stands for anyone, signed in or not."""
 
 _EXPLANATIONS = {
     404: "There is nothing at this address.",
@@ -102,8 +44,8 @@ def create_app(served: Site) -> Flask:
     app.after_request(_note_change)
     for kind in (HTTPException, UserError, GraderError):
         app.register_error_handler(kind, _refuse)
-    for pages in AUDIENCES:
-        app.register_blueprint(pages)
+    for group in pages.every():
+        app.register_blueprint(group)
     return app
 
 
@@ -124,6 +66,12 @@ def _keep_assignment(endpoint: str, values: dict[str, Any]) -> None:
         values["assignment"] = g.assignment_name
 
 
+def _group() -> pages.Pages:
+    group = current_app.blueprints[request.blueprint or ""]
+    assert isinstance(group, pages.Pages)
+    return group
+
+
 def _admit() -> None:
     g.person, request.max_content_length = None, forms.SIGN_IN_BYTES
     if not site().address.answers_to(request.host):  # Flask's TRUSTED_HOSTS cannot hold an IPv6 address.
@@ -133,25 +81,24 @@ def _admit() -> None:
     g.person = person = sessions.signed_in()
     if request.routing_exception:
         raise request.routing_exception
-    pages = next(pages for pages in AUDIENCES if pages.name == request.blueprint)
-    if (audience := AUDIENCES[pages]) is None:
+    group = _group()
+    if group.audience == "anyone":
         return
     if person is None and sessions.framed_by():
         abort(403, "Your sign-in has ended. Open the assignment again from your course in the LMS.")
     if person is None:
         abort(403, "You are not signed in, or your link has been revoked. Open your personal link.")
-    if not audience.includes(person):
-        abort(403, f"This page is for {audience.name}, and this browser is signed in as {person}.")
+    if not group.admits(person):
+        abort(403, f"This page is for {group.audience}, and this browser is signed in as {person}.")
     if g.assignment_name:
         named_assignment()
-    request.max_content_length = forms.DOWNLOAD_BYTES if pages is downloads.pages else forms.REQUEST_BYTES
+    request.max_content_length = forms.DOWNLOAD_BYTES if group.name == "downloads" else forms.REQUEST_BYTES
     if person.is_staff:  # Their forms can carry a grade sheet, or each cell of a notebook.
         request.max_form_memory_size, request.max_form_parts = forms.REQUEST_BYTES, 10_000
 
 
 def _note_change(response: Response) -> Response:
-    at_the_door = request.blueprint in (entrance.pages.name, lti.pages.name)
-    if request.method == "POST" and response.status_code < 400 and not at_the_door:
+    if request.method == "POST" and response.status_code < 400 and _group().audience != "anyone":
         site().background.record_changed()
     return response
 
@@ -173,6 +120,6 @@ def _refuse(error: Exception) -> ResponseReturnValue:
 
 
 def _too_large() -> str:
-    if request.blueprint == student.pages.name:
+    if request.blueprint == "student":
         return TOO_LARGE
     return f"The upload is larger than the limit of {round((request.max_content_length or 0) / MB, 1):g} MB."

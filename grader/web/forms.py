@@ -2,14 +2,16 @@
 
 import base64
 import functools
+import io
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from flask import abort, flash, g, redirect, request, url_for
+from flask import abort, flash, g, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.model import ConflictError
+from grader.course.services.intake import ConfirmationNeededError
 from grader.errors import UserError
 from grader.limits import MB
 
@@ -22,6 +24,10 @@ DOWNLOAD_BYTES = 2_000 * MB
 LARGEST_ID = 10**15
 
 View = Callable[..., ResponseReturnValue]
+
+
+class TooOftenError(UserError):
+    """Someone has passed a limit on how often they may do this."""
 
 
 class File(NamedTuple):
@@ -69,6 +75,7 @@ def file(name: str, what: str) -> bytes:
 def kept_file(name: str) -> File | None:
     """The file just chosen, or else the one that the `kept_file` macro carried over from the last try."""
     if upload := request.files.get(name):
+        upload.seek(0)
         return File(upload.filename or "", upload.read())
     if kept_name := request.form.get(f"{name}-keep"):
         try:
@@ -79,11 +86,13 @@ def kept_file(name: str) -> File | None:
 
 
 def status_of(error: UserError) -> int:
-    return 409 if isinstance(error, ConflictError) else 400
+    if isinstance(error, ConflictError | ConfirmationNeededError):
+        return 409
+    return 429 if isinstance(error, TooOftenError) else 400
 
 
 def refused_on(page: Callable[..., str]) -> Callable[[View], View]:
-    """If the view raises `UserError`, show this page again. Its template then has a `problem`, and `conflict`."""
+    """If the view raises `UserError`, show this page again. Its template then has the error as `refusal`."""
 
     def decorate(view: View) -> View:
         @functools.wraps(view)
@@ -91,7 +100,7 @@ def refused_on(page: Callable[..., str]) -> Callable[[View], View]:
             try:
                 return view(**address)
             except UserError as error:
-                g.problem, g.conflict = str(error), isinstance(error, ConflictError)
+                g.refusal = error
                 return page(**address), status_of(error)
 
         return guarded
@@ -99,12 +108,23 @@ def refused_on(page: Callable[..., str]) -> Callable[[View], View]:
     return decorate
 
 
+def refusal() -> dict[str, Any]:
+    """What every template is told of why its form was refused."""
+    error = g.get("refusal")
+    return {"refusal": error, "problem": str(error or ""), "conflict": isinstance(error, ConflictError)}
+
+
 def seen(version: int) -> int:
     """The version that a form carries on. After a refusal it is the old one, unless the page shows the conflict."""
-    return integer("seen") if "problem" in g and not g.conflict else version
+    return integer("seen") if "refusal" in g and not isinstance(g.refusal, ConflictError) else version
 
 
-def done(message: str, endpoint: str, **values: Any) -> ResponseReturnValue:
-    """Go on to a page, which shows the message."""
-    flash(message)
+def done(endpoint: str, *messages: str, **values: Any) -> ResponseReturnValue:
+    """Go on to a page, which shows the messages."""
+    for message in messages:
+        flash(message)
     return redirect(url_for(endpoint, **values), 303)
+
+
+def attachment(data: bytes, name: str) -> ResponseReturnValue:
+    return send_file(io.BytesIO(data), as_attachment=True, download_name=name)

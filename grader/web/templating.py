@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from flask import Flask, g, render_template
+from flask import Flask, render_template
 from jinja2 import ChoiceLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -22,7 +22,7 @@ def install(app: Flask) -> None:
         "trim_blocks": True,
         "lstrip_blocks": True,
     }
-    app.context_processor(lambda: {"problem": g.get("problem", ""), "conflict": g.get("conflict", False)})
+    app.context_processor(forms.refusal)
     templates = app.jinja_env
     assert templates.loader and REPORT_TEMPLATES.loader
     templates.loader = ChoiceLoader([templates.loader, REPORT_TEMPLATES.loader])

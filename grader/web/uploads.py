@@ -9,7 +9,7 @@ from grader.errors import UserError
 from grader.limits import MB
 from grader.lms.names import folder_name
 from grader.submission import Submission
-from grader.web.forms import UPLOAD_BYTES
+from grader.web.forms import UPLOAD_BYTES, TooOftenError
 from grader.web.site import me, site
 
 MOST_FILES = 20
@@ -20,20 +20,14 @@ TOO_LARGE = (
 _RATES = parse_many("10 per minute; 100 per day")
 
 
-class TooOftenError(UserError):
-    def __init__(self, limit: str, seconds: int) -> None:
-        wait = f"{seconds} seconds" if seconds < 120 else f"{seconds // 60 + 1} minutes"
-        super().__init__(f"The limit is {limit}. Try again in {wait}.")
-        self.seconds = seconds
-
-
 def count_upload() -> None:
     """Raise `TooOftenError` if the student has uploaded too often."""
     limiter, student = site().limiter, str(me().id)
     for rate in _RATES:
         if not limiter.hit(rate, student):
             seconds = int(limiter.get_window_stats(rate, student).reset_time - time.time()) + 1
-            raise TooOftenError(f"{rate.amount} uploads a {rate.GRANULARITY.name}", seconds)
+            wait = f"{seconds} seconds" if seconds < 120 else f"{seconds // 60 + 1} minutes"
+            raise TooOftenError(f"The limit is {rate.amount} uploads a {rate.GRANULARITY.name}. Try again in {wait}.")
 
 
 def read_upload() -> tuple[str, Submission]:

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from grader.cli import main
 from grader.course.model import Identity, Penalty, Receipt
-from grader.course.model.matching import lms_ids
+from grader.course.model.people import lms_ids
 from grader.course.services import assignments, queue
 from grader.course.store import hand_ins
 from grader.grading import unreadable

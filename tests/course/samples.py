@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from grader.course.model import Identity, Mark, OutsideId, Receipt, Version
+from grader.course.model import Identity, Mark, OutsideId, Receipt, Version, matching
 from grader.course.services import assignments, identity, marking, publishing, queue
 from grader.course.services.grades import Grades
 from grader.course.store import Record, hand_ins, people
@@ -59,7 +59,7 @@ def result(x="right", text="", bonus=False, review="", held="", salt=""):
 
 def resolve(record, entries):
     """The student that each entry is, as a download would find them."""
-    matches = people.directory(record).match_all(entries)
+    matches = matching.match_list(people.directory(record), entries)
     return [identity.settle(record, entry, match) for entry, match in zip(entries, matches, strict=True)]
 
 

@@ -14,7 +14,7 @@ OLD, NEWER, OTHER = notebook("x = 1"), notebook("x = 2"), notebook("x = 3")
 
 
 def give(record, *paths, replace=False, name="sample"):
-    return " ".join(downloads.take_in(record, name, paths, replace=replace, **TA)[1].values())
+    return " ".join(downloads.take_in(record, name, paths, replace=replace, trust_names=replace, **TA)[1].values())
 
 
 def counting(record, name="sample"):

@@ -3,7 +3,8 @@
 import pytest
 
 from grader.course.model import Identity, OutsideId, Person
-from grader.course.model.matching import Directory, ids_of, lms_ids
+from grader.course.model.directory import Directory
+from grader.course.model.people import lms_ids
 from grader.course.services.sheet_rows import assign
 from grader.lms import read_table, sheets
 from tests.lms.downloads import SHEETS, Student, brightspace_sheet, canvas_sheet, moodle_sheet
@@ -25,7 +26,7 @@ def downloaded(lms, name, number, shown=""):
 
 def filled(lms, sheet, *entries, groups=None):
     """Which rows get a grade, and the notes."""
-    people = {Person(index, one.key, one.name): ids_of(one) for index, one in enumerate(entries)}
+    people = {Person(index, one.key, one.name): one.stored_ids for index, one in enumerate(entries)}
     rows = sheets.SHEETS[lms](read_table(sheet).rows).rows
     found, notes = assign(Directory(people.items()), list(people), lms, "sample", rows, groups or {})
     return [number for number, row in enumerate(rows, 1) if row in found], " ".join(notes)

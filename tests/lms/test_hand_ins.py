@@ -2,6 +2,7 @@
 
 import shutil
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.errors import UserError
-from grader.lms import find_hand_ins
+from grader.lms import Sections, SectionsError, find_hand_ins
 from tests.lms.downloads import (
     DOWNLOADS,
     Student,
@@ -263,17 +264,14 @@ def test_a_plain_hand_in_has_one_place_however_it_is_given(tmp_path):
     [
         ("A/s1.ipynb A/s2.ipynb B/s3.ipynb B/s4.ipynb", "s1 s2 s3 s4"),
         ("A/s1/hw.ipynb A/s2/hw.ipynb B/s3/hw.ipynb B/s4/hw.ipynb", "s1 s2 s3 s4"),
-        ("A/s1.ipynb A/s2.ipynb A/s3.ipynb B/s4.ipynb", "s1 s2 s3 s4"),
+        ("A/s1.ipynb A/s2/hw.ipynb B/s3.ipynb B/s4.ipynb README.md", "s1 s2 s3 s4"),
         ("s1/hw.ipynb s2/hw.ipynb s2/other.ipynb", "s1 s2"),
         ("s1/a.ipynb s1/a_old.ipynb s1/a(1).ipynb s2/b.ipynb s2/b-Copy1.ipynb s2/old/b.ipynb", "s1 s2"),
-        ("s1/part1.ipynb s1/part2.ipynb s2/part1.ipynb s2/part2.ipynb", "s1 s2"),
         ("s1/a.ipynb s1/lecture1.txt.ipynb s2/b.ipynb s2/lecture2.txt.ipynb", "s1 s2"),
-        ("s1.ipynb s2/a.ipynb s2/b.ipynb s3.pdf README.md", "s1 s2 s3"),
+        ("s1.ipynb s2/a.ipynb s2/s2.ipynb s3.pdf README.md", "s1 s2 s3"),
         ("s1.ipynb s2.ipynb README.md", "s1 s2"),
         ("anna/theme2.ipynb anna/scratch.ipynb bo/pca.ipynb", "anna bo"),
-        ("anna/pca.ipynb anna/svd.ipynb bo/solution.ipynb", "anna bo"),
-        ("anna/anna.ipynb anna/anna_2.ipynb bo/bo_hw.ipynb bo/bo_notes.ipynb", "anna bo"),
-        ("anna/pca.ipynb anna/svd.ipynb bo/p.ipynb cy/q.ipynb di/r.ipynb", "anna bo cy di"),
+        ("anna/draft.ipynb anna/final.ipynb anna/Untitled1.ipynb bo/pca.ipynb", "anna bo"),
     ],
 )
 def test_sections_are_told_from_students_and_a_glob_reads_as_its_folder(tmp_path, files, students):
@@ -283,10 +281,32 @@ def test_sections_are_told_from_students_and_a_glob_reads_as_its_folder(tmp_path
     assert found_in(*tmp_path.iterdir(), hints=["x"]) == found
 
 
-def test_a_folder_that_may_be_a_student_or_a_section_is_refused(tmp_path):
-    write_folder(tmp_path, dict.fromkeys(["s1/a.ipynb", "s2/a.ipynb", "x/p.ipynb", "x/q.ipynb", "x/r.ipynb"], ONE))
-    with pytest.raises(UserError, match=r"x lies among students' folders.*p\.ipynb, q\.ipynb, r\.ipynb"):
-        found_in(tmp_path, hints=["x"])
+def test_staff_say_which_folders_are_sections(tmp_path):
+    files = "A/s1.ipynb A/s2.ipynb B/s3.ipynb s4/pca.ipynb s4/svd.ipynb s5/hw.ipynb"
+    write_folder(tmp_path, dict.fromkeys(files.split(), ONE))
+
+    def students(*reply):
+        return list(found_in(tmp_path, hints=["x"], sections=Sections(*reply)))
+
+    with pytest.raises(SectionsError, match=r"A \(s1\.ipynb, s2\.ipynb\), s4 \(pca\.ipynb, svd\.ipynb\)\.$"):
+        students()
+    with pytest.raises(SectionsError, match=r": s4 \(pca"):
+        students(["a", "B"])
+    assert students(["a", "B"], True) == ["s1", "s2", "s3", "s4", "s5"]
+    assert students([], True) == ["A", "B", "s4", "s5"]
+    with pytest.raises(UserError, match="No folder with notebooks is called c"):
+        students(["A", "C"], True)
+
+
+@given(st.lists(st.integers(1, 4), min_size=1, max_size=5), st.integers(0, 2), st.booleans())
+def test_no_student_of_any_section_is_lost_without_a_question(tmp_path, sizes, loose, folder_each):
+    places = [f"section{index}/" for index, size in enumerate(sizes) for _ in range(size)] + [""] * loose
+    files = {f"{place}s{n}{'/hw' * folder_each}.ipynb": notebook(f"x = {n}") for n, place in enumerate(places)}
+    path = write_zip(tmp_path / "in.zip", files)
+    with suppress(SectionsError):
+        assert len(found_in(path, hints=["x"])) == len(files)
+    told = found_in(path, hints=["x"], sections=Sections([f"section{index}" for index in range(len(sizes))]))
+    assert set(told) == {f"s{n}" for n in range(len(files))}
 
 
 @pytest.mark.parametrize("packed", ["no", "whole", "each section"])
@@ -298,6 +318,10 @@ def test_a_folder_that_may_be_a_student_or_a_section_is_refused(tmp_path):
         "A/anna.ipynb A/bo.ipynb B/cy.ipynb C/di.ipynb",
         "A/hw_anna.ipynb A/bo/hw.ipynb B/cy/hw.ipynb",
         "A/s1.ipynb A/s2.ipynb s3.ipynb",
+        "A/hw1.ipynb A/hw2.ipynb B/hw3.ipynb",
+        "A/s1.ipynb A/s2.ipynb B/s1.ipynb B/s2.ipynb",
+        "A/hw_anna.ipynb A/hw_bo.ipynb cy/hw.ipynb di/hw.ipynb ed/hw.ipynb flo/hw.ipynb",
+        "A/anna.ipynb A/bo.ipynb anna/anna.ipynb",
         "A/anna.ipynb A/bo.ipynb B/Cy_7_assignsubmission_file/hw.ipynb",
     ],
 )
@@ -307,13 +331,13 @@ def test_a_section_of_two_is_never_taken_for_a_student(tmp_path, files, packed):
         inside = {path[2:]: files.pop(path) for path in list(files) if path.startswith("A/")}
         files["A.zip"] = zipped(inside)
     path = write_zip(tmp_path / "in.zip", files) if packed == "whole" else write_folder(tmp_path, files)
-    with pytest.raises(UserError, match=r"A(\.zip)? .* may be a section"):
+    with pytest.raises(SectionsError, match=r"may be a section.*[:,] A(\.zip)? \("):
         found_in(path, hints=["x"])
 
 
 def test_sections_may_number_their_students_alike(tmp_path):
     write_folder(tmp_path, {f"{section}/s0{number}.ipynb": ONE for section in "AB" for number in (1, 2)})
-    assert len(found_in(tmp_path, hints=["x"])) == 4
+    assert len(found_in(tmp_path, hints=["x"], sections=Sections("AB"))) == 4
 
 
 def test_a_tar_archive_is_read_as_a_zip_is(tmp_path):

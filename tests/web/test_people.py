@@ -157,3 +157,23 @@ def test_a_download_that_cannot_be_read_is_refused_by_its_own_name(served):
     reply = served.staff().post(f"{ONE}/add", files=upload(b"PK\x03\x04 cut off", "class.zip"))
     assert (reply.status_code, "class.zip" in text(reply), ".upload-" in reply.text) == (400, True, False)
     assert list(served.record.folder.glob(".upload-*")) == []
+
+
+def test_the_page_asks_which_folders_are_sections(served):
+    staff, names = served.staff(), ["A/s1.ipynb", "A/s2.ipynb", "B/s3.ipynb", "s4/pca.ipynb", "s4/svd.ipynb"]
+    archive = downloads.zipped(dict.fromkeys(names, work()))
+    asked = staff.post(f"{ONE}/add", files=upload(archive, "class.zip"))
+    assert re.findall(r'name="section" value="(\w+)"', asked.text) == ["A", "s4", "B"]
+    assert (asked.status_code, identity.students(served.record)) == (400, [])
+    staff.post(f"{ONE}/add", files=upload(archive, "class.zip"), section=["A", "B"], no_other_sections="on")
+    assert [one.key for one in identity.students(served.record)] == ["s1", "s2", "s3", "s4"]
+
+
+def test_only_an_instructors_replacement_joins_two_files_of_one_name(served):
+    def replace(visitor, content):
+        visitor.post(f"{ONE}/add", files=upload(work(content), "hw.ipynb"), replace="on")
+        return [one.key for one in identity.students(served.record)]
+
+    replace(staff := served.staff(), "x = 1")
+    assert replace(staff, "x = 2") == ["hw", "hw-2"]
+    assert replace(served.instructor(), "x = 2") == ["hw"]

@@ -16,8 +16,8 @@ from grader.course.services import assignments, batch, downloads, export, files,
 from grader.course.services.grades import Grades
 from grader.course.services.queue import Grading
 from grader.course.store import Record
-from grader.errors import GraderError
-from grader.lms import read_groups
+from grader.errors import GraderError, UserError
+from grader.lms import Sections, SectionsError, read_groups
 from grader.report import points, print_summary, printable
 from grader.report.text import counted
 from grader.spec.folders import locate
@@ -25,6 +25,10 @@ from grader.text import listed
 
 _TABLE_ROWS = 30
 _CAUSES = 10
+_WHICH_SECTIONS = (
+    "Name each section with --section FOLDER, also one that holds a single student. "
+    "If the folders that are left are students' own, add --no-other-sections."
+)
 _REMEDIES = {
     precedence.OLDER: "See --replace.",
     precedence.NO_NOTEBOOK: "See --replace.",
@@ -43,6 +47,8 @@ _REMEDIES = {
     is_flag=True,
     help="Let these hand-ins count over later ones, and over files of the same name from another place.",
 )
+@click.option("--section", "sections", multiple=True, metavar="FOLDER", help="A folder that holds several students.")
+@click.option("--no-other-sections", is_flag=True, help="Take every other folder for one student's, without asking.")
 @click.option(
     "--roster",
     "roster_file",
@@ -63,6 +69,8 @@ def command(
     scheduler: str | None,
     sandbox: bool,
     replace: bool,
+    sections: tuple[str, ...],
+    no_other_sections: bool,
     roster_file: Path | None,
     groups_file: Path | None,
     **settings: str | None,
@@ -76,6 +84,7 @@ def command(
     name, seconds = folder.name, cell_timeout(settings)
     entries, unread = roster.read(roster_file.read_bytes()) if roster_file else ([], [])
     members = read_groups(groups_file.read_bytes()) if groups_file else {}
+    reply = Sections([Path(section).name for section in sections], no_other_sections)
     with Record(out, create=True) as record:
         with Grading(
             record, [folder], sandbox=sandbox, jobs=jobs, scheduler=scheduler, hidden=paths, cell_seconds=seconds
@@ -85,7 +94,12 @@ def command(
                 roster.enrol(record, entries, who=user())
             if members:
                 unread += groups.set_groups(record, name, members, who=user())
-            senders, by_kind = downloads.take_in(record, name, paths, replace=replace, who=user())
+            try:
+                senders, by_kind = downloads.take_in(
+                    record, name, paths, replace=replace, trust_names=replace, sections=reply, who=user()
+                )
+            except SectionsError as error:
+                raise UserError(f"{error} {_WHICH_SECTIONS}") from error
             with _progress_bar() as progress:
                 run = batch.grade_all(record, name, grading, progress)
         grades = Grades(record, name)

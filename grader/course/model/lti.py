@@ -19,10 +19,6 @@ _COURSE_ROLE = re.compile(
 _ASSISTANTS = ("TeachingAssistant", "Grader", "GuestInstructor")
 
 
-def is_lms_id(outside_id: OutsideId) -> bool:
-    return outside_id.scheme.startswith(("lti:", "lti staff:"))
-
-
 def origin(url: str) -> str:
     """An address's scheme, host and port, or "" if it is no plain web address."""
     if not (match := _ORIGIN.fullmatch(url)):

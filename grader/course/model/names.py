@@ -5,7 +5,6 @@ import re
 import unicodedata
 
 from grader.text import folded
-from grader.text import id_key as id_key
 
 _MOST_WORDS = 8
 _LATIN = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "đ": "d", "ð": "d", "ł": "l", "þ": "th", "ı": "i"})

@@ -1,6 +1,6 @@
 """Put an LMS's download, or plain files, into the record: each hand-in with its author, and the latest counting."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -8,7 +8,8 @@ from pathlib import Path
 from grader import lms
 from grader.course.model import Identity, OutsideId, Person, Receipt, precedence
 from grader.course.model.lateness import is_later
-from grader.course.model.matching import GroupNames, kept_apart, lms_ids
+from grader.course.model.matching import GroupNames, match_download
+from grader.course.model.people import lms_ids
 from grader.course.model.precedence import NEW, Arrival, Ruling
 from grader.course.services import assignments, identity, variants
 from grader.course.store import Record, hand_ins, people
@@ -24,20 +25,27 @@ APART = "Kept apart from someone who may be the same person"
 
 
 def take_in(
-    record: Record, name: str, paths: Sequence[Path], *, replace: bool = False, who: str
+    record: Record,
+    name: str,
+    paths: Sequence[Path],
+    *,
+    replace: bool = False,
+    trust_names: bool = False,
+    sections: lms.Sections | None = None,
+    who: str,
 ) -> tuple[list[Person], dict[str, str]]:
     """Store what is new in these notebooks, folders and archives. Returns whose they are, and notices by kind.
 
-    With `replace`, they count whatever the record holds, and a plain file's name alone says whose it is.
+    With `replace` they count, whatever the record holds. With `trust_names`, a plain file's name says whose it is.
     """
     assignment = assignments.get(record, name)
     hints = landmarks(assignment.outline)
     outcomes: defaultdict[str, list[str]] = defaultdict(list)
     known = {one.id for one in hand_ins.of_assignment(record, name)}
-    with lms.find_hand_ins(paths, hints=hints, exclude=[record.folder]) as everything:
+    with lms.find_hand_ins(paths, hints=hints, exclude=[record.folder], sections=sections) as everything:
         found = _without_removed(record, name, everything, outcomes[_REMOVED])
         with record.transaction():
-            senders = _senders(record, name, found, replace, who)
+            senders = _senders(record, name, found, trust_names, who)
             variants.reconsider(record)
         owners = variants.Owners(record, name)
         group_of = {member.id: group.author for group in people.groups(record, name) for member in group.members}
@@ -78,34 +86,21 @@ def _without_removed(record: Record, name: str, found: list[lms.HandIn], left_ou
     return [one for one in found if one not in stale]
 
 
-def _senders(record: Record, name: str, found: list[lms.HandIn], replace: bool, who: str) -> list[Person]:
+def _senders(record: Record, name: str, found: list[lms.HandIn], trust_names: bool, who: str) -> list[Person]:
     """Who handed each in: a group if it bears a group's name, and otherwise a student."""
-    entries = [_identity(one, name) for one in found]
-    if replace:
-        _join_namesakes(record, entries, who)
-    earlier = defaultdict(list)
+    entries, earlier = [_identity(one, name) for one in found], defaultdict(list)
+    if trust_names:
+        identity.join_namesakes(record, entries, who=who)
     for stored in hand_ins.of_assignment(record, name):
         earlier[stored.sender].append(stored)
-    matches = people.directory(record).match_moved(entries, earlier, lambda at: digest_of(_work(found[at])), replace)
-    claims = Counter(match.person for one, match in zip(found, matches, strict=True) if not one.lms)
+    directory = people.directory(record)
+    matches = match_download(directory, entries, earlier, lambda at: digest_of(_work(found[at])), trust_names)
     authors = {group.author.name: group.author for group in people.groups(record, name)}
     teams, senders = GroupNames(authors), []
     for one, entry, match in zip(found, entries, matches, strict=True):
-        if match.person and not one.lms and claims[match.person] > 1:
-            match = kept_apart(match, one.place, earlier)
         called = [] if match.person else teams.called(one.name)
         senders.append(authors[called[0]] if len(called) == 1 else identity.settle(record, entry, match))
     return senders
-
-
-def _join_namesakes(record: Record, entries: list[Identity], who: str) -> None:
-    """Answer the question that an earlier run raised about each of these plain files: it is the same person."""
-    directory, questions = people.directory(record), identity.questions(record)
-    given = [directory.match(entry).person for entry in entries if entry.ids and entry.ids[0].scheme == "file"]
-    for person in given:
-        own = [one for one in questions if one.newcomer == person and one.known not in given and not one.known.removed]
-        if len(own) == 1 and own[0] in identity.questions(record):
-            identity.answer(record, own[0].id, True, who=who)
 
 
 def _store(

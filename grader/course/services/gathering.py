@@ -1,15 +1,13 @@
 """Gather several records, such as one for each assignment, into one course."""
 
 import tempfile
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from grader.course.model import Identity, OutsideId, Person
-from grader.course.model.lti import is_lms_id
-from grader.course.model.matching import Match
+from grader.course.model import Identity, Person
+from grader.course.model.matching import match_list, vet_account
 from grader.course.model.names import name_key
-from grader.course.services import identity, members, platforms, roster
+from grader.course.services import identity, platforms, roster
 from grader.course.store import FILE_NAME, Record, assignments, lti, people
 from grader.course.store.copying import copy_rows
 from grader.course.store.decisions import log
@@ -55,23 +53,13 @@ def _connection(source: Record, record: Record, folder: Path) -> list[str]:
     return [f"The connection to the LMS was copied. Stop serving {folder}, and serve {record.folder} at its address."]
 
 
-def _accounts(ids: Iterable[OutsideId]) -> set[OutsideId]:
-    return set(filter(is_lms_id, ids))
-
-
 def _people(source: Record, record: Record, who: str) -> dict[int, Person]:
     everyone, ids, found = people.everyone(source), people.outside_ids(source), {}
     students = identity.students(source)
     entries = [Identity(one.key, one.name, tuple(ids[one.id]), one.email) for one in students]
-    matches, own_ids, taken = people.directory(record).match_moved(entries), people.outside_ids(record), set[Person]()
-    for student, entry, match in zip(students, entries, matches, strict=True):
-        if match.person in taken and match.person:
-            match = Match(None, (match.person,), "Two students of one record fit them.")
-        if match.person:
-            theirs, ours = _accounts(entry.ids), _accounts(own_ids[match.person.id])
-            if (theirs or ours) and not theirs & ours:
-                match = Match(None, (match.person,), members.SELF_DECLARED)
-        taken.update([match.person] if match.person else [])
+    directory = people.directory(record)
+    for student, entry, fitting in zip(students, entries, match_list(directory, entries), strict=True):
+        match = vet_account(directory, entry, fitting, in_use=True)
         found[student.id] = identity.settle(record, entry, match)
         if not match.person:
             people.update(record, replace(found[student.id], lms_id=student.lms_id))
@@ -81,7 +69,8 @@ def _people(source: Record, record: Record, who: str) -> dict[int, Person]:
             found[one.id] = people.add(record, one.key, one.name, one.email, one.role)
             people.update(record, gone := replace(found[one.id], removed=True))
             people.add_ids(record, gone, ids[one.id])
-        elif one.is_staff and (accounts := _accounts(ids[one.id])):  # A name would give them a namesake's rights.
+        elif one.is_staff and (accounts := [each for each in ids[one.id] if each.is_account]):
+            # A name would give them a namesake's rights.
             known = lti.holder(record, min(accounts))
             found[one.id] = known or people.add(record, one.key, one.name, one.email, one.role)
             people.add_ids(record, found[one.id], accounts)

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from grader.course.model import ConflictError, Identity, IdentityQuestion, Person
+from grader.course.model.directory import Match
 from grader.course.model.lateness import is_later
-from grader.course.model.matching import Match, entry_id, has_name, ids_of, shown_id
 from grader.course.model.precedence import NO_ORDER
 from grader.course.services import assignments, variants
 from grader.course.store import Record, hand_ins, people
@@ -31,9 +31,9 @@ def settle(record: Record, identity: Identity, match: Match) -> Person:
     if match.mistaken:
         people.drop_ids(record, match.mistaken, identity.ids[:1])
     found = match.person or people.add(record, identity.key, identity.name, identity.email)
-    name = identity.name if has_name(identity) and not has_name(found) else found.name
-    people.update(record, found := replace(found, name=name, lms_id=found.lms_id or shown_id(identity)))
-    people.add_ids(record, found, [*ids_of(identity), *([entry_id(identity)] if match.suspects else [])])
+    name = identity.name if identity.has_name and not found.has_name else found.name
+    people.update(record, found := replace(found, name=name, lms_id=found.lms_id or identity.shown_id))
+    people.add_ids(record, found, [*identity.stored_ids, *([identity.entry_id] if match.suspects else [])])
     for suspect in match.suspects:
         people.ask(record, found, suspect, match.reason)
     return found
@@ -51,6 +51,16 @@ def answer(record: Record, question_id: int, same: bool, *, who: str) -> None:
         if same:
             _merge(record, *_in_order(record, question), who)
             variants.reconsider(record)
+
+
+def join_namesakes(record: Record, entries: Sequence[Identity], *, who: str) -> None:
+    """Answer the question that an earlier run raised about each of these plain files: it is the same person."""
+    directory, every = people.directory(record), questions(record)
+    given = [directory.match(entry).person for entry in entries if entry.place]
+    for newcomer in given:
+        own = [one for one in every if one.newcomer == newcomer and one.known not in given and not one.known.removed]
+        if len(own) == 1 and own[0] in questions(record):
+            answer(record, own[0].id, True, who=who)
 
 
 def unrivalled(every: Sequence[IdentityQuestion]) -> list[IdentityQuestion]:
@@ -91,7 +101,7 @@ def _merge(record: Record, goes: Person, stays: Person, who: str) -> None:
     people.transfer(record, goes, stays)
     people.update(record, replace(goes, removed=True))
     # A roster's row, which has an address, spells the name best.
-    name = goes.name if has_name(goes) and (not has_name(stays) or (goes.email and not stays.email)) else stays.name
+    name = goes.name if goes.has_name and (not stays.has_name or (goes.email and not stays.email)) else stays.name
     people.update(
         record, replace(stays, name=name, email=stays.email or goes.email, lms_id=stays.lms_id or goes.lms_id)
     )

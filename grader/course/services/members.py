@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from grader.course.model import Identity, OutsideId, Person, Role
+from grader.course.model import Person, Role
 from grader.course.model.lti import Member, Platform, User
-from grader.course.model.matching import Match, ids_of
+from grader.course.model.matching import vet_account
 from grader.course.services import identity, platforms, roster
 from grader.course.services.platforms import RefusedError
 from grader.course.store import Record, lti, people
@@ -16,10 +16,6 @@ from grader.course.store.decisions import log
 from grader.errors import UserError
 
 WHO = "The LMS"
-SELF_DECLARED = (
-    "The LMS gives the same student number or address, but some LMSs let people edit their own. "
-    "Joining gives that account the other's work."
-)
 
 
 class LeftError(RefusedError):
@@ -155,25 +151,11 @@ def _students(record: Record, platform: Platform, users: Sequence[User]) -> list
             found[user.id] = known = replace(known, name=user.name or known.name, email=user.email or known.email)
             people.update(record, known)
     if new := {user.id: user.identity(platform) for user in users if not found[user.id]}:
-        directory, in_use, ids = people.directory(record), lti.in_use(record), people.outside_ids(record)
-        taken = set(lti.holders(record, platform.id_of("", "student").scheme).values())
+        directory, in_use = people.directory(record), lti.in_use(record)
         for user_id, entry in list(new.items()):
-            if (other := directory.match(entry).person) and (
-                doubt := _doubt(entry, ids[other.id], other in taken, other.id in in_use)
-            ):
-                found[user_id] = added = identity.settle(record, new.pop(user_id), Match(None, (other,), doubt))
+            match = directory.match(entry)
+            if match.person and not (vetted := vet_account(directory, entry, match, match.person.id in in_use)).person:
+                found[user_id] = added = identity.settle(record, new.pop(user_id), vetted)
                 log(record, WHO, "added to the course", about=[added.id])
         found.update(zip(new, roster.enrol(record, list(new.values()), who=WHO)[0], strict=True))
     return [person for person in found.values() if person]
-
-
-def _doubt(entry: Identity, theirs: Sequence[OutsideId], taken: bool, in_use: bool) -> str:
-    """Why staff must say whether a new LMS account is the person whom it fits, or "" if they need not."""
-    own = ids_of(entry)
-    shared = {one.scheme for one in own.intersection(theirs)}
-    numbered = all(any(one.scheme == "id" for one in ids) for ids in (own, theirs))
-    if taken:
-        return "They share an id or address, but have two accounts in the LMS."
-    if "id" not in shared and (numbered or "email" not in shared):
-        return "An id or address in the LMS resembles theirs, but the student number is not the same."
-    return SELF_DECLARED if in_use else ""

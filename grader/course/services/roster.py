@@ -1,20 +1,18 @@
 """Read a class list, and add, change and remove people."""
 
 import re
-from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from grader.course.model import Identity, OutsideId, Person, Role
-from grader.course.model.matching import Directory, Match, has_name
-from grader.course.model.names import id_key, words
+from grader.course.model import Identity, OutsideId, Person, Role, matching
+from grader.course.model.names import words
 from grader.course.services import assignments, identity, variants
 from grader.course.store import Record, people
 from grader.course.store.decisions import log
 from grader.errors import UserError
-from grader.lms import read_table
 from grader.lms.names import squashed
-from grader.text import folded, listed, sentences
+from grader.lms.table import from_header, read_table
+from grader.text import folded, id_key, listed, sentences
 
 MOST_STUDENTS = 10_000
 NAME_CHARS = 80
@@ -27,12 +25,18 @@ _IDS = (
 """Headers that can tell students apart, best first."""
 _NAMES = ("name", "fullname", "studentname", "student")
 _NAME_PARTS = (("firstname", "givenname"), ("lastname", "surname", "familyname"))
+_HEADERS = {*_IDS, *_NAMES, *_NAME_PARTS[0], *_NAME_PARTS[1]}
 
 
 def read(data: bytes) -> tuple[list[Identity], list[str]]:
     """The students in a CSV with ids, and perhaps names and addresses, and notices. An LMS's grade sheet will do."""
     table = read_table(data)
-    header, *rows = _from_header([[" ".join(cell.split()) for cell in row] for row in table.rows])
+    header, *rows = from_header(
+        [[" ".join(cell.split()) for cell in row] for row in table.rows],
+        lambda names: len(_HEADERS.intersection(names)) if set(names) & set(_IDS) else 0,
+        "The roster needs a header row such as `id,name,email`. "
+        "The id's column may also be headed `student id`, `student number`, `username` or `email`.",
+    )
     if len(rows) > MOST_STUDENTS:
         raise UserError(f"The roster has {len(rows):,} rows; the limit is {MOST_STUDENTS:,}.")
     titles = list(map(squashed, header))
@@ -68,18 +72,6 @@ def read(data: bytes) -> tuple[list[Identity], list[str]]:
     return list(entries.values()), notices
 
 
-def _from_header(rows: list[list[str]]) -> list[list[str]]:
-    """A title above the header may hold one of the words too, so the row with the most of them wins."""
-    known = {*_IDS, *_NAMES, *(name for part in _NAME_PARTS for name in part)}
-    found = [known & set(map(squashed, row)) for row in rows[:20]]
-    if not (fitting := [index for index, titles in enumerate(found) if titles & set(_IDS)]):
-        raise UserError(
-            "The roster needs a header row such as `id,name,email`. "
-            "The id's column may also be headed `student id`, `student number`, `username` or `email`."
-        )
-    return rows[max(fitting, key=lambda index: len(found[index])) :]
-
-
 def _checked(entry: Identity, id_header: str) -> Identity:
     if not entry.key:
         raise UserError(f"The roster's row for {entry.name or entry.email} has nothing under {id_header}.")
@@ -93,14 +85,11 @@ def _checked(entry: Identity, id_header: str) -> Identity:
 def enrol(record: Record, entries: Sequence[Identity], *, who: str) -> tuple[list[Person], list[str]]:
     """Add a roster's students, or bring their names up to date. Returns them, and notices."""
     with record.transaction():
-        entries, directory = _without_shared_ids(entries), people.directory(record)
-        matches, enrolled, renamed = directory.match_all(entries), list[Person](), []
-        claims, linked = Counter(match.person for match in matches), people.links(record)
-        for entry in entries:
-            _refuse_renumbering(entry, directory, claims)
+        entries, directory = matching.without_shared_ids(entries), people.directory(record)
+        matching.refuse_renumbering(directory, entries)
+        matches, linked = matching.match_list(directory, entries), people.links(record)
+        enrolled, renamed = list[Person](), []
         for entry, match in zip(entries, matches, strict=True):
-            if match.person and claims[match.person] > 1:
-                match = Match(None, (match.person,), "Two rows of the roster fit them.")
             before = identity.settle(record, entry, match)
             student = replace(before, name=entry.name or before.name, email=entry.email or before.email)
             if student.name != before.name and before.id in linked:
@@ -123,33 +112,6 @@ def enrol(record: Record, entries: Sequence[Identity], *, who: str) -> tuple[lis
         ],
     }
     return enrolled, sentences(lists)
-
-
-def _without_shared_ids(entries: Sequence[Identity]) -> list[Identity]:
-    """An address or further id that several rows have, such as "n/a", identifies nobody."""
-    counts = Counter(value for e in entries for value in {id_key(e.email), *(id_key(one.value) for one in e.ids)})
-    return [
-        replace(
-            entry,
-            ids=(*entry.ids[:1], *(one for one in entry.ids[1:] if counts[id_key(one.value)] == 1)),
-            email=entry.email if counts[id_key(entry.email)] == 1 else "",
-        )
-        for entry in entries
-    ]
-
-
-def _refuse_renumbering(entry: Identity, directory: Directory, listed_rightly: Container[Person | None]) -> None:
-    """Ids that are row numbers move when the list is sorted, and would take links and hand-ins to other people."""
-    holder = directory.match(Identity(entry.key, ids=entry.ids[:1])).person
-    if holder is None or folded(holder.key) != folded(entry.key):
-        return
-    by_address = directory.match(Identity(entry.key, email=entry.email)).person if entry.email else None
-    meant = [by_address] if by_address else directory.named(entry.name) if has_name(entry) else []
-    if any(one not in listed_rightly for one in meant) and holder not in meant and (holder.email or has_name(holder)):
-        raise UserError(
-            f"This roster gives {entry.name or entry.email} the id {entry.key}, which was someone else's. "
-            "Links and hand-ins follow the id, so keep everyone's as it was. Nothing was changed."
-        )
 
 
 def add_staff(record: Record, name: str, role: Role = "ta", *, who: str) -> Person:

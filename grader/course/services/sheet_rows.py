@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from grader.course.model import Identity, OutsideId, Person
-from grader.course.model.matching import Directory, GroupNames, has_name, ids_of, lms_ids
+from grader.course.model.directory import Directory
+from grader.course.model.matching import GroupNames
 from grader.course.model.names import name_key, names_agree
+from grader.course.model.people import lms_ids
 from grader.lms.sheets import Row
 from grader.text import listed
 
@@ -28,7 +30,7 @@ def assign(
         for person in directory.by_name_alone(entry):
             by_name[person].append(row)
     notes, named, claims = list[str](), list[str](), defaultdict[Row, list[Person]](list)
-    sheet = Directory((Person(index, "", row.name), ids_of(entries[row])) for index, row in enumerate(rows))
+    sheet = Directory((Person(index, "", row.name), entries[row].stored_ids) for index, row in enumerate(rows))
     members = _members(sheet, rows, groups, notes)
     teams = GroupNames(members)
     for student in students:
@@ -44,7 +46,7 @@ def assign(
             notes.append(f"{student.key} has the id of {unsure[student][0]}, but not the name, and was left out.")
         elif own and not sure[student]:
             named.append(student.key)
-        elif own and own[0].name and has_name(student) and not names_agree(student.name, own[0].name):
+        elif own and own[0].name and student.has_name and not names_agree(student.name, own[0].name):
             notes.append(
                 f"{student.key} has the id of {own[0]} but another name. If it is a group, give the list of groups "
                 "so that the other members get the grade too."

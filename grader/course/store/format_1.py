@@ -23,7 +23,7 @@ from grader.course.model import (
     Version,
 )
 from grader.course.model.marks import describe
-from grader.course.model.matching import ids_of, lms_ids
+from grader.course.model.people import lms_ids
 from grader.course.store import assignments, decisions, hand_ins, people, results
 from grader.course.store.record import Record
 from grader.results import Result
@@ -84,7 +84,7 @@ def _people(record: Record, assignment: str) -> dict[str, Person]:
         added = people.add(record, key, key if scheme == "file" and not listed else name, email)
         students[key] = replace(added, lms_id=lms_id)
         people.update(record, students[key])
-        people.add_ids(record, students[key], ids_of(Identity(key, name, tuple(ids), email)))
+        people.add_ids(record, students[key], Identity(key, name, tuple(ids), email).stored_ids)
     return students
 
 

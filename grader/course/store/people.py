@@ -11,9 +11,10 @@ from typing import Any
 from pathvalidate import sanitize_filename
 
 from grader.course.model import Group, IdentityQuestion, Link, OutsideId, Person, Role
-from grader.course.model.matching import SHARED, Directory
-from grader.course.model.names import id_key
+from grader.course.model.directory import Directory
+from grader.course.model.people import SHARED
 from grader.course.store.record import Record
+from grader.text import id_key
 
 _OUR_FILES = re.compile(r"index\.html|grades\.csv|assignments|gradebook\.sqlite.*|[\w-]+-(grades\.csv|feedback\.zip)")
 _PEOPLE = "SELECT id, key, name, email, role, folded_key IS NULL, lms_id FROM people"

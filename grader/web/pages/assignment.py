@@ -1,19 +1,17 @@
 """The staff's pages for one assignment: what is left to mark, what needs a look, and the class at a glance."""
 
-import io
-
-from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
+from flask import abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.services import assignments, files, gradebook, identity, marking, upgrades
 from grader.course.services.grades import Grades
 from grader.errors import GraderError
 from grader.web import forms
+from grader.web.pages import ASSIGNMENT, Pages
 from grader.web.site import assignment, record, site, who
 from grader.web.templating import render_around
 
-PREFIX = "/staff/assignments/<assignment>"
-pages = Blueprint("assignment", __name__, url_prefix=PREFIX)
+pages = Pages(__name__, "staff", ASSIGNMENT)
 _PATIENCE_SECONDS = 0.5
 
 
@@ -50,7 +48,7 @@ def dismiss_all() -> ResponseReturnValue:
         for hand_in, flag in common.get(message, []):
             if str(hand_in.id) in shown:
                 marking.dismiss(record(), hand_in, flag.key, who=who())
-    return redirect(url_for(".look"), 303)
+    return forms.done(".look")
 
 
 @pages.get("/class/index.html")
@@ -69,11 +67,10 @@ def student(key: str) -> ResponseReturnValue:
     person = identity.by_key(record(), key) or abort(404)
     if hand_in := Grades(record(), assignment().name).of(person).hand_in:
         return redirect(url_for("hand_ins.summary", hand_in_id=hand_in.id, named=1))
-    flash(f"{person} has not handed this in.")
-    return redirect(url_for(".home"))
+    return forms.done(".home", f"{person} has not handed this in.")
 
 
 @pages.get("/grades.csv")
 def grades_file() -> ResponseReturnValue:
     data = files.grades_csv(Grades(record(), assignment().name))
-    return send_file(io.BytesIO(data), as_attachment=True, download_name=f"{assignment().name}-grades.csv")
+    return forms.attachment(data, f"{assignment().name}-grades.csv")

@@ -1,17 +1,17 @@
 """The staff's pages for the whole course: what is left to do, and the gradebook."""
 
-import io
 import re
 from collections import Counter
 
-from flask import Blueprint, redirect, render_template, request, send_file, session, url_for
+from flask import redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.services import assignments, files, gradebook, identity, queue, regrades, upgrades
 from grader.web import forms
+from grader.web.pages import Pages
 from grader.web.site import record, site
 
-pages = Blueprint("course", __name__, url_prefix="/staff")
+pages = Pages(__name__, "staff", "/staff")
 
 
 @pages.get("")
@@ -42,13 +42,13 @@ def grade_table() -> str:
 
 @pages.get("/gradebook.csv")
 def gradebook_file() -> ResponseReturnValue:
-    return send_file(io.BytesIO(files.course_grades_csv(record())), as_attachment=True, download_name="gradebook.csv")
+    return forms.attachment(files.course_grades_csv(record()), "gradebook.csv")
 
 
 @pages.post("/retry")
 def retry() -> ResponseReturnValue:
     site().background.retry()
-    return forms.done("Trying again.", ".home")
+    return forms.done(".home", "Trying again.")
 
 
 @pages.post("/names")

@@ -2,16 +2,17 @@
 
 from collections import Counter
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from grader.course.model.lti import State
 from grader.course.services import outbox, platforms
 from grader.report.text import counted
-from grader.web.pages.assignment import PREFIX
+from grader.web import forms
+from grader.web.pages import ASSIGNMENT, Pages
 from grader.web.site import assignment, record, site, who
 
-pages = Blueprint("deliveries", __name__, url_prefix=f"{PREFIX}/lms")
+pages = Pages(__name__, "staff", f"{ASSIGNMENT}/lms")
 
 _CHOICES: dict[str, tuple[State, ...]] = {
     "failed": ("waiting", "refused"),
@@ -47,8 +48,7 @@ def show() -> str:
 def send_again() -> ResponseReturnValue:
     count = outbox.send_again(record(), assignment().name, _CHOICES.get(request.form.get("which", ""), ()), who=who())
     site().sync.now()
-    flash(f"Sending {counted(count, 'grade')}.")
-    return redirect(url_for(".show"), 303)
+    return forms.done(".show", f"Sending {counted(count, 'grade')}.")
 
 
 @pages.post("/column")
@@ -56,4 +56,4 @@ def make_column() -> ResponseReturnValue:
     if has_lms():
         outbox.want_column(record(), assignment().name)
         site().sync.now()
-    return redirect(url_for(".show"), 303)
+    return forms.done(".show")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from flask import Blueprint, render_template, request
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import FileStorage
 
@@ -15,39 +15,47 @@ from grader.course.model import Person
 from grader.course.services import downloads, identity
 from grader.errors import UserError
 from grader.limits import MB
+from grader.lms import Sections
 from grader.lms.names import folder_name
-from grader.web.pages.assignment import PREFIX
-from grader.web.site import assignment, record, site, who
+from grader.web import forms
+from grader.web.pages import ASSIGNMENT, Pages
+from grader.web.site import assignment, me, record, site, who
 
-pages = Blueprint("downloads", __name__, url_prefix=f"{PREFIX}/add")
+pages = Pages(__name__, "staff", f"{ASSIGNMENT}/add")
 _taking_in = threading.Lock()
 
 
 @pages.get("")
-def form(problem: str = "", taken: tuple[list[Person], list[str]] | None = None) -> str:
-    return render_template(
-        "staff/download.html",
-        served=assignment().name in site().starters,
-        taken=taken,
-        questions=len(identity.questions(record())),
-        problem=problem,
-    )
+def form(taken: tuple[list[Person], list[str]] | None = None) -> str:
+    served, questions = assignment().name in site().starters, len(identity.questions(record()))
+    return render_template("staff/download.html", served=served, taken=taken, questions=questions)
 
 
 @pages.post("")
+@forms.refused_on(form)
 def take_in() -> ResponseReturnValue:
     uploads = {folder_name(upload.filename): upload for upload in request.files.getlist("files") if upload.filename}
     if not uploads:
-        return form("Choose the download first."), 400
+        raise UserError("Choose the download first.")
     if len(uploads) < len(request.files.getlist("files")):
-        return form("Two of these files have the same name. Rename one."), 400
+        raise UserError("Two of these files have the same name. Rename one.")
+    sections = Sections(request.form.getlist("section"), "no_other_sections" in request.form)
+    replace = "replace" in request.form
     with _saved(uploads) as folder:
-        paths, replace = [folder / name for name in uploads], "replace" in request.form
         try:
-            people, notices = downloads.take_in(record(), assignment().name, paths, replace=replace, who=who())
+            people, notices = downloads.take_in(
+                record(),
+                assignment().name,
+                [folder / name for name in uploads],
+                replace=replace,
+                trust_names=replace and me().manages,
+                sections=sections,
+                who=who(),
+            )
         except UserError as error:
-            return form(str(error).replace(f"{folder}/", "")), 400
-    return form(taken=(people, [notice.replace(f"{folder}/", "") for notice in notices.values()]))
+            error.args = (str(error).replace(f"{folder}/", ""),)
+            raise
+    return form((people, [notice.replace(f"{folder}/", "") for notice in notices.values()]))
 
 
 @contextmanager

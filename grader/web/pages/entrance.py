@@ -1,15 +1,16 @@
 """Signing in and out: the only pages that need no link."""
 
-from flask import Blueprint, Response, g, redirect, render_template, request, url_for
+from flask import Response, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.model import Person
 from grader.course.services import access
 from grader.report import STYLESHEET
 from grader.web import sessions
+from grader.web.pages import Pages
 from grader.web.site import record
 
-pages = Blueprint("entrance", __name__)
+pages = Pages(__name__, "anyone")
 
 
 def home_of(person: Person) -> str:

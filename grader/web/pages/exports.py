@@ -3,66 +3,59 @@
 import threading
 from pathlib import Path
 
-from flask import Blueprint, abort, render_template, request, send_file, url_for
+from flask import abort, g, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.services import assignments, export
 from grader.errors import UserError
 from grader.lms import read_groups
 from grader.web import forms
+from grader.web.pages import Pages
 from grader.web.site import record, site, who
 
-pages = Blueprint("exports", __name__, url_prefix="/staff/export")
+pages = Pages(__name__, "staff", "/staff/export")
 _PENALTY_CHOICES: dict[str, export.PenaltyBy] = {"grader": "grader", "canvas": "canvas"}
 _exporting = threading.Lock()
 
 
 @pages.get("")
-def form(
-    sheet: forms.File | None = None,
-    group_list: forms.File | None = None,
-    done: export.Export | None = None,
-    error: UserError | None = None,
-) -> str:
-    every = assignments.every(record())
+def form(done: export.Export | None = None) -> str:
+    every, error = assignments.every(record()), g.get("refusal")
     return render_template(
         "staff/export.html",
         assignments=every,
         chosen=request.values.getlist("name") or [one.name for one in every if len(every) == 1],
         systems=export.SYSTEMS,
-        sheet=sheet,
-        group_list=group_list,
+        sheet=forms.kept_file("sheet"),
+        group_list=forms.kept_file("groups"),
         done=done,
         url_of=_offer,
         not_final=error if isinstance(error, export.NotFinalError) else None,
         ask_whose_penalty=isinstance(error, export.WhosePenaltyError) or "penalty_by" in request.form,
-        problem=str(error or ""),
     )
 
 
 @pages.post("")
+@forms.refused_on(form)
 def run() -> ResponseReturnValue:
     sheet, group_list, names = forms.kept_file("sheet"), forms.kept_file("groups"), request.form.getlist("name")
     columns = [request.form.get(f"column-{name}", "").strip() for name in names]
-    try:
-        if not names:
-            raise UserError("Choose at least one assignment.")
-        with _exporting:
-            done = export.export(
-                record(),
-                names,
-                request.form.get("lms", ""),
-                sheet.data if sheet else None,
-                columns=columns if any(columns) else (),
-                groups=read_groups(group_list.data) if group_list else None,
-                automatic_only="automatic_only" in request.form,
-                leave_out=[line.strip() for line in request.form.get("leave_out", "").splitlines() if line.strip()],
-                penalty_by=_PENALTY_CHOICES.get(request.form.get("penalty_by", "")),
-                who=who(),
-            )
-            return form(sheet, group_list, done)
-    except UserError as error:
-        return form(sheet, group_list, error=error), 400
+    if not names:
+        raise UserError("Choose at least one assignment.")
+    with _exporting:
+        done = export.export(
+            record(),
+            names,
+            request.form.get("lms", ""),
+            sheet.data if sheet else None,
+            columns=columns if any(columns) else (),
+            groups=read_groups(group_list.data) if group_list else None,
+            automatic_only="automatic_only" in request.form,
+            leave_out=[line.strip() for line in request.form.get("leave_out", "").splitlines() if line.strip()],
+            penalty_by=_PENALTY_CHOICES.get(request.form.get("penalty_by", "")),
+            who=who(),
+        )
+        return form(done)
 
 
 @pages.get("/<stamp>")

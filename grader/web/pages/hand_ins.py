@@ -1,25 +1,23 @@
 """One hand-in as staff see it: its grade, its answers, and overrides of their marks."""
 
-import io
 from dataclasses import replace
 
-from flask import Blueprint, abort, redirect, render_template, request, send_file, url_for
+from flask import abort, g, render_template, request
 from flask.typing import ResponseReturnValue
 
-from grader.course.model import ConflictError, Event, HandIn, Standing
+from grader.course.model import Event, HandIn, Standing
 from grader.course.services import files, history, intake, marking
 from grader.course.services.grades import Grades
-from grader.errors import UserError
 from grader.report.text import counted
 from grader.report.work import Exhibits
 from grader.results import Result
 from grader.web import forms
-from grader.web.pages.assignment import PREFIX
+from grader.web.pages import ASSIGNMENT, Pages
 from grader.web.site import assignment, label, names_shown, record, who
 from grader.web.templating import render_around
 
 BEING_GRADED = "This hand-in is being graded, so its answers cannot be shown yet. Reload this page in a moment."
-pages = Blueprint("hand_ins", __name__, url_prefix=f"{PREFIX}/hand-ins/<id:hand_in_id>")
+pages = Pages(__name__, "staff", f"{ASSIGNMENT}/hand-ins/<id:hand_in_id>")
 
 
 @pages.app_url_defaults
@@ -60,18 +58,17 @@ def notebook(hand_in_id: int) -> ResponseReturnValue:
 @pages.post("/dismiss")
 def dismiss(hand_in_id: int) -> ResponseReturnValue:
     marking.dismiss(record(), hand_in_of(hand_in_id), request.form.get("flag", ""), who=who())
-    return redirect(url_for("assignment.look"), 303)
+    return forms.done("assignment.look")
 
 
 @pages.post("/choose")
 def choose(hand_in_id: int) -> ResponseReturnValue:
     intake.choose(record(), hand_in_of(hand_in_id).id, who=who())
-    return forms.done("This hand-in now counts.", ".summary", hand_in_id=hand_in_id)
+    return forms.done(".summary", "This hand-in now counts.", hand_in_id=hand_in_id)
 
 
 @pages.get("/questions/<question>")
-def answers(hand_in_id: int, question: str, problem: str = "", conflict: str = "") -> str:
-    """`conflict` names the answer whose override someone else has changed."""
+def answers(hand_in_id: int, question: str) -> str:
     hand_in, grades = hand_in_of(hand_in_id), draft_grades()
     standing = grades.of_hand_in(hand_in)
     if standing.grade is None:
@@ -86,25 +83,21 @@ def answers(hand_in_id: int, question: str, problem: str = "", conflict: str = "
         automatic=automatic,
         decisions={name: marking.override_of(record(), hand_in, question, name) for name in automatic},
         events=events_of(standing, question),
-        problem=problem,
-        conflict=conflict,
+        refused_answer=g.get("answer"),
     )
 
 
 @pages.post("/questions/<question>")
+@forms.refused_on(answers)
 def override(hand_in_id: int, question: str) -> ResponseReturnValue:
     """Save every override that was changed on the page, or none of them."""
-    hand_in, name, saved = hand_in_of(hand_in_id), "", 0
-    try:
-        with record().transaction():
-            for name in request.form.getlist("answer"):
-                saved += _save_override(hand_in, question, name)
-    except UserError as error:
-        conflict = name if isinstance(error, ConflictError) else ""
-        page = answers(hand_in_id, question, f"Nothing was saved. `{name}`: {error}", conflict)
-        return page, forms.status_of(error)
+    hand_in, saved = hand_in_of(hand_in_id), 0
+    with record().transaction():
+        for name in request.form.getlist("answer"):
+            g.answer = name  # For the page to name, if this one is refused.
+            saved += _save_override(hand_in, question, name)
     message = f"Saved {counted(saved, 'change')}, for the student to see once published."
-    return forms.done(message if saved else "Nothing changed.", ".answers", hand_in_id=hand_in_id, question=question)
+    return forms.done(".answers", message if saved else "Nothing changed.", hand_in_id=hand_in_id, question=question)
 
 
 def _save_override(hand_in: HandIn, question: str, name: str) -> bool:
@@ -143,9 +136,7 @@ def events_of(standing: Standing, question: str) -> list[Event]:
 
 def notebook_file(hand_in: HandIn, name: str) -> ResponseReturnValue:
     work = intake.work(record(), hand_in)
-    if isinstance(work, str):
-        abort(404)
-    return send_file(io.BytesIO(work.notebook), "application/x-ipynb+json", as_attachment=True, download_name=name)
+    return abort(404) if isinstance(work, str) else forms.attachment(work.notebook, name)
 
 
 def _without_names(standing: Standing, hand_in: HandIn) -> Standing:

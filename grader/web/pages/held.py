@@ -1,6 +1,6 @@
 """Answers that are held for a person, by cause."""
 
-from flask import Blueprint, render_template, request
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from grader.course.model import Answer, Standing
@@ -9,11 +9,11 @@ from grader.errors import UserError
 from grader.report.text import counted
 from grader.results import Hold
 from grader.web import forms
-from grader.web.pages.assignment import PREFIX
+from grader.web.pages import ASSIGNMENT, Pages
 from grader.web.pages.hand_ins import draft_grades
 from grader.web.site import assignment, record, who
 
-pages = Blueprint("held", __name__, url_prefix=f"{PREFIX}/held")
+pages = Pages(__name__, "staff", f"{ASSIGNMENT}/held")
 _SHOWN_AT_FIRST = 3
 _PER_PAGE = 50
 
@@ -47,7 +47,7 @@ def settle() -> ResponseReturnValue:
         raise UserError("Choose what these answers earn.")
     key, full_marks, reason = form.get("cause", ""), form["marks"] == "full", forms.text("reason")
     count = held.settle(record(), assignment().name, key, full_marks, reason, who=who(), token=form.get("token", ""))
-    return forms.done(f"Settled {counted(count, 'answer')}, for the students to see once published.", ".show")
+    return forms.done(".show", f"Settled {counted(count, 'answer')}, for the students to see once published.")
 
 
 def _by_notebook(answers: list[tuple[Standing, Answer]]) -> list[tuple[Standing, list[Answer]]]:

@@ -1,12 +1,13 @@
 """Who changed what, and when."""
 
-from flask import Blueprint, render_template, request
+from flask import render_template, request
 
 from grader.course.services import assignments, history, identity
 from grader.web import forms
+from grader.web.pages import Pages
 from grader.web.site import record
 
-pages = Blueprint("history", __name__, url_prefix="/staff/history")
+pages = Pages(__name__, "staff", "/staff/history")
 _PER_PAGE = 200
 
 

@@ -2,14 +2,15 @@
 
 import re
 
-from flask import Blueprint, render_template, request
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from grader.course.services import identity
 from grader.web import forms
+from grader.web.pages import Pages
 from grader.web.site import record, who
 
-pages = Blueprint("identities", __name__, url_prefix="/staff/identities")
+pages = Pages(__name__, "instructors", "/staff/identities")
 
 
 @pages.get("")
@@ -23,4 +24,4 @@ def show() -> str:
 def answer() -> ResponseReturnValue:
     same, numbers = request.form.get("same") == "yes", re.findall(r"\d{1,15}", request.form.get("questions", ""))
     identity.answer_all(record(), list(map(int, numbers)), same, who=who())
-    return forms.done("They are joined." if same else "They are kept apart.", ".show")
+    return forms.done(".show", "They are joined." if same else "They are kept apart.")

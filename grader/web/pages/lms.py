@@ -2,7 +2,7 @@
 
 import json
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from grader.course.model.lti import Platform
@@ -10,14 +10,15 @@ from grader.course.services import identity, members, platforms
 from grader.errors import UserError
 from grader.lti import keys
 from grader.web import forms
+from grader.web.pages import Pages
 from grader.web.pages.lti import tool
 from grader.web.site import record, site, who
 
-pages = Blueprint("lms", __name__, url_prefix="/staff/settings/lms")
+pages = Pages(__name__, "instructors", "/staff/settings/lms")
 
 
 @pages.get("")
-def show(problem: str = "", invitation: str = "") -> str:
+def show(invitation: str = "") -> str:
     return render_template(
         "staff/lms.html",
         tool=tool(),
@@ -35,64 +36,61 @@ def show(problem: str = "", invitation: str = "") -> str:
         invitation=invitation,
         invitation_days=platforms.INVITATION_DAYS,
         old_key_days=keys.OLD_KEY_DAYS,
-        problem=problem,
     )
 
 
-@pages.errorhandler(UserError)
-def _refuse(error: UserError) -> ResponseReturnValue:
-    return show(str(error)), forms.status_of(error)
-
-
 @pages.post("/invitation")
+@forms.refused_on(show)
 def invite() -> str:
     _require_https()
     return show(invitation=f"{tool().url}/lti/register/{platforms.invite(record(), who=who())}")
 
 
 @pages.post("/platform")
+@forms.refused_on(show)
 def register() -> ResponseReturnValue:
     _require_https()
     values = {name: forms.text(name) for name in Platform.model_fields}
     platforms.register(record(), Platform(**values), trial=tool().trial, who=who())
-    return _done("The LMS is registered.")
+    return forms.done(".show", "The LMS is registered.")
 
 
 @pages.post("/course")
+@forms.refused_on(show)
 def bind() -> ResponseReturnValue:
     bound = platforms.bind(record(), request.form.get("code", ""), who=who())
     site().sync.now()
-    return _done(f"{bound.title or 'The course'} is bound. Open the tool from it again.")
+    return forms.done(".show", f"{bound.title or 'The course'} is bound. Open the tool from it again.")
 
 
 @pages.post("/roster")
+@forms.refused_on(show)
 def read_roster() -> ResponseReturnValue:
     site().sync.now()
-    return _done("The roster is being read. Reload in a moment.")
+    return forms.done(".show", "The roster is being read. Reload in a moment.")
 
 
 @pages.post("/let-back")
+@forms.refused_on(show)
 def let_back() -> ResponseReturnValue:
-    return _done(f"{members.let_back(record(), forms.integer('person'), who=who())} can open the tool again.")
+    person = members.let_back(record(), forms.integer("person"), who=who())
+    return forms.done(".show", f"{person} can open the tool again.")
 
 
 @pages.post("/key")
+@forms.refused_on(show)
 def rotate() -> ResponseReturnValue:
     keys.rotate(record(), keep_old=request.form.get("old") != "withdraw", who=who())
-    return _done("A new key is in use. The LMS fetches it by itself.")
+    return forms.done(".show", "A new key is in use. The LMS fetches it by itself.")
 
 
 @pages.post("/disconnect")
+@forms.refused_on(show)
 def disconnect() -> ResponseReturnValue:
     platforms.disconnect(record(), who=who())
-    return _done("The LMS is disconnected.")
+    return forms.done(".show", "The LMS is disconnected.")
 
 
 def _require_https() -> None:
     if not tool().usable:
         raise UserError("An LMS needs HTTPS. Start the server behind a proxy, with --url https://...")
-
-
-def _done(message: str) -> ResponseReturnValue:
-    flash(message)
-    return redirect(url_for(".show"), 303)

@@ -1,6 +1,6 @@
 """The addresses that an LMS calls or sends a browser to. They need no link, and may be shown in its frame."""
 
-from flask import Blueprint, Response, g, jsonify, redirect, render_template, request, url_for
+from flask import Response, g, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.model import Assignment, Person
@@ -10,10 +10,11 @@ from grader.errors import UserError
 from grader.lti import keys, picking, registration
 from grader.lti.launches import Launch
 from grader.web import sessions
+from grader.web.pages import Pages
 from grader.web.pages.entrance import home_of
 from grader.web.site import course, record, site
 
-pages = Blueprint("lti", __name__, url_prefix="/lti")
+pages = Pages(__name__, "anyone", "/lti")
 # The LMS posts here from its own site. A launch's state and signature do the work of a form's token.
 sessions.csrf.exempt(pages)
 

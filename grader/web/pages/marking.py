@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from flask import Blueprint, abort, flash, g, redirect, render_template, request, url_for
+from flask import abort, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.model import Answer, Mark, Standing
@@ -13,11 +13,11 @@ from grader.errors import UserError
 from grader.report.work import Exhibits
 from grader.web import forms
 from grader.web.markers import Part
-from grader.web.pages.assignment import PREFIX
+from grader.web.pages import ASSIGNMENT, Pages
 from grader.web.pages.hand_ins import BEING_GRADED, draft_grades, events_of, hand_in_of, one_question
 from grader.web.site import assignment, me, record, site, who
 
-pages = Blueprint("marking", __name__, url_prefix=f"{PREFIX}/mark/<question>")
+pages = Pages(__name__, "staff", f"{ASSIGNMENT}/mark/<question>")
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,7 @@ def begin(question: str) -> ResponseReturnValue:
     if answers := _answers(question):
         unmarked = [answer for answer in answers if answer.points is None]
         return redirect(_url(question, (_free_to_mark(question, answers) or unmarked or answers)[0]))
-    flash("No hand-in that counts has such an answer.")
-    return redirect(url_for("assignment.home"))
+    return forms.done("assignment.home", "No hand-in that counts has such an answer.")
 
 
 @pages.get("/<id:hand_in_id>")
@@ -87,7 +86,7 @@ def show(question: str, hand_in_id: int) -> str:
         rubric=rubric,
         decision=decision,
         points=decision.value.points(rubric, written.max_score) if decision.value else None,
-        fields=Fields.sent() if "problem" in g else Fields.of(decision.value),
+        fields=Fields.sent() if "refusal" in g else Fields.of(decision.value),
         seen=forms.seen(decision.version),
         comments=markers.comment_lines(part, (one.value.comment for one in decisions if one.value)),
         reader=markers.others(me(), part).get(written.digest),
@@ -106,7 +105,7 @@ def save(question: str, hand_in_id: int) -> ResponseReturnValue:
     if draft_grades().mark(question, digest).value != mark:
         marking.mark(record(), assignment().name, question, digest, mark, who=who(), seen=forms.integer("seen"))
     if mark is None:
-        return forms.done("The answer is unmarked again.", ".show", question=question, hand_in_id=hand_in_id)
+        return forms.done(".show", "The answer is unmarked again.", question=question, hand_in_id=hand_in_id)
     answers = _answers(question)
     # Overrides outweigh a mark, so the marker must not leave thinking that it has reached everyone.
     if any(answer.overridden for answer in answers if answer.digest == digest):
@@ -116,7 +115,7 @@ def save(question: str, hand_in_id: int) -> ResponseReturnValue:
     if onward := steps.get(request.form.get("then", "")) or _free_to_mark(question, later + earlier):
         return redirect(_url(question, onward[0]), 303)
     rest = "" if all(answer.points for answer in answers) else ", but for what others have open"
-    return forms.done(f"Question {question} is marked{rest}.", "assignment.home")
+    return forms.done("assignment.home", f"Question {question} is marked{rest}.")
 
 
 def _sent_mark() -> Mark:

@@ -2,7 +2,7 @@
 
 import json
 
-from flask import Blueprint, abort, render_template, request
+from flask import abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from grader.course.model import HandIn
@@ -11,11 +11,11 @@ from grader.errors import UserError
 from grader.notebooks import Cell, UnreadableError, read_cells
 from grader.report.text import visible
 from grader.web import forms
-from grader.web.pages.assignment import PREFIX
+from grader.web.pages import ASSIGNMENT, Pages
 from grader.web.pages.hand_ins import draft_grades, hand_in_of
 from grader.web.site import record, who
 
-pages = Blueprint("mending", __name__, url_prefix=f"{PREFIX}/hand-ins/<id:hand_in_id>/mend")
+pages = Pages(__name__, "staff", f"{ASSIGNMENT}/hand-ins/<id:hand_in_id>/mend")
 
 
 @pages.get("")
@@ -41,7 +41,7 @@ def save(hand_in_id: int) -> ResponseReturnValue:
     notebook = upload.read() if upload else _edited(_notebook(hand_in))
     reason, deduction = forms.text("reason"), forms.number("deduction", blank=0)
     mended = intake.mend(record(), hand_in.id, notebook, reason, deduction, who=who())
-    return forms.done("The mended copy now counts. The original is kept.", "hand_ins.summary", hand_in_id=mended.id)
+    return forms.done("hand_ins.summary", "The mended copy now counts. The original is kept.", hand_in_id=mended.id)
 
 
 def _notebook(hand_in: HandIn) -> bytes:

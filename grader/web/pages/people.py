@@ -5,7 +5,7 @@ A form that makes links carries a `request`. Sending it again, as by a double cl
 
 from collections.abc import Sequence
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.model import Person, Role
@@ -13,13 +13,14 @@ from grader.course.services import access, identity, roster
 from grader.errors import UserError
 from grader.lms.table import FOR_EXCEL
 from grader.web import forms, sessions
+from grader.web.pages import Pages
 from grader.web.site import me, record, site, who
 
-pages = Blueprint("people", __name__, url_prefix="/staff/people")
+pages = Pages(__name__, "instructors", "/staff/people")
 
 
 @pages.get("")
-def show(problem: str = "") -> str:
+def show() -> str:
     return render_template(
         "staff/people.html",
         students=identity.students(record()),
@@ -28,16 +29,11 @@ def show(problem: str = "") -> str:
         unopened=len(_unopened()),
         questions=len(identity.questions(record())),
         new_request=access.new_request,
-        problem=problem,
     )
 
 
-@pages.errorhandler(UserError)
-def _refuse(error: UserError) -> ResponseReturnValue:
-    return show(str(error)), forms.status_of(error)
-
-
 @pages.post("/roster")
+@forms.refused_on(show)
 def import_roster() -> ResponseReturnValue:
     identities, notices = roster.read(forms.file("roster", "the roster"))
     with record().transaction():
@@ -48,12 +44,14 @@ def import_roster() -> ResponseReturnValue:
 
 
 @pages.post("/unopened")
+@forms.refused_on(show)
 def renew_unopened() -> ResponseReturnValue:
     """For when the sheet of links is lost."""
     return _show_links(_issue(_unopened(), replace=True))
 
 
 @pages.post("/staff")
+@forms.refused_on(show)
 def add_staff() -> ResponseReturnValue:
     with record().transaction():
         person = roster.add_staff(record(), request.form.get("name", ""), _role(), who=who())
@@ -86,6 +84,7 @@ def person(person_id: int) -> str:
 
 
 @pages.post("/<id:person_id>/link")
+@forms.refused_on(person)
 def replace_link(person_id: int) -> ResponseReturnValue:
     tokens = _issue([_person(person_id)], replace=True)
     for holder, token in tokens.items():
@@ -95,21 +94,24 @@ def replace_link(person_id: int) -> ResponseReturnValue:
 
 
 @pages.post("/<id:person_id>/revoke")
+@forms.refused_on(person)
 def revoke(person_id: int) -> ResponseReturnValue:
     access.revoke(record(), found := _another(person_id), who=who())
-    return forms.done(f"The link of {found} is revoked.", ".show")
+    return forms.done(".show", f"The link of {found} is revoked.")
 
 
 @pages.post("/<id:person_id>/role")
+@forms.refused_on(person)
 def set_role(person_id: int) -> ResponseReturnValue:
     roster.set_role(record(), found := _another(person_id), _role(), who=who())
-    return forms.done(f"{found} is now {'an instructor' if _role() == 'instructor' else 'a TA'}.", ".show")
+    return forms.done(".show", f"{found} is now {'an instructor' if _role() == 'instructor' else 'a TA'}.")
 
 
 @pages.post("/<id:person_id>/remove")
+@forms.refused_on(person)
 def remove(person_id: int) -> ResponseReturnValue:
     roster.remove(record(), found := _another(person_id), who=who())
-    return forms.done(f"{found} is removed from the course.", ".show")
+    return forms.done(".show", f"{found} is removed from the course.")
 
 
 def _person(person_id: int) -> Person:

@@ -3,17 +3,17 @@
 Each form carries a token of the list that it showed, and is refused if the list has changed since.
 """
 
-from flask import Blueprint, render_template, request
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from grader.course.model import Points
 from grader.course.services import publishing, upgrades
 from grader.report.text import counted
 from grader.web import forms
-from grader.web.pages.assignment import PREFIX
+from grader.web.pages import ASSIGNMENT, Pages
 from grader.web.site import assignment, label, record, who
 
-pages = Blueprint("publishing", __name__, url_prefix=PREFIX)
+pages = Pages(__name__, "staff", ASSIGNMENT)
 
 
 @pages.get("/publish")
@@ -32,7 +32,7 @@ def preview() -> str:
 @forms.refused_on(preview)
 def publish() -> ResponseReturnValue:
     count = publishing.publish(record(), assignment().name, request.form.get("token", ""), who=who())
-    return forms.done(f"Published {counted(count, 'mark')}.", "assignment.home")
+    return forms.done("assignment.home", f"Published {counted(count, 'mark')}.")
 
 
 @pages.get("/upgrade")
@@ -44,4 +44,4 @@ def upgrade() -> str:
 @forms.refused_on(upgrade)
 def agree() -> ResponseReturnValue:
     upgrades.accept(record(), assignment().name, request.form.get("token", ""), who=who())
-    return forms.done("The new grades now count.", "assignment.home")
+    return forms.done("assignment.home", "The new grades now count.")

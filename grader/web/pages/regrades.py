@@ -1,18 +1,18 @@
 """The staff's queue of students' requests for a regrade."""
 
-from flask import Blueprint, abort, render_template, request
+from flask import abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from grader.course.model import RegradeRequest
 from grader.course.services import assignments, marking, regrades
 from grader.report.work import Exhibits
 from grader.web import forms
-from grader.web.pages.assignment import PREFIX
+from grader.web.pages import ASSIGNMENT, Pages
 from grader.web.pages.hand_ins import draft_grades, hand_in_of
 from grader.web.site import assignment, record, who
 
-pages = Blueprint("regrades", __name__)
-_ONE = f"{PREFIX}/regrades/<id:request_id>"
+pages = Pages(__name__, "staff")
+_ONE = f"{ASSIGNMENT}/regrades/<id:request_id>"
 _ANSWERED_SHOWN = 100
 
 
@@ -54,7 +54,7 @@ def reply(request_id: int) -> ResponseReturnValue:
     asked = _request(request_id)
     score = forms.number("score") if request.form.get("score", "").strip() else None
     regrades.reply(record(), asked.id, forms.text("reply"), who=who(), score=score, seen=forms.integer("seen"))
-    return forms.done("The student can now see your reply.", ".queue")
+    return forms.done(".queue", "The student can now see your reply.")
 
 
 def _request(request_id: int) -> RegradeRequest:

@@ -1,14 +1,14 @@
 """Changing what a rubric's items are worth."""
 
-from flask import Blueprint, abort, flash, redirect, render_template, url_for
+from flask import abort, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.services import marking
 from grader.web import forms
-from grader.web.pages.assignment import PREFIX
+from grader.web.pages import ASSIGNMENT, Pages
 from grader.web.site import assignment, record, who
 
-pages = Blueprint("rubrics", __name__, url_prefix=f"{PREFIX}/rubric/<question>")
+pages = Pages(__name__, "staff", f"{ASSIGNMENT}/rubric/<question>")
 
 
 @pages.get("")

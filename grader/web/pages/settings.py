@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 from zoneinfo import available_timezones
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from grader.course.model import Extension, Penalty, Person
@@ -13,11 +13,11 @@ from grader.course.services import assignments, deadlines, groups, identity
 from grader.errors import UserError
 from grader.lms import read_groups
 from grader.web import forms
-from grader.web.pages.assignment import PREFIX
+from grader.web.pages import ASSIGNMENT, Pages
 from grader.web.site import assignment, record, who
 
-pages = Blueprint("settings", __name__)
-_RULES = f"{PREFIX}/settings"
+pages = Pages(__name__, "instructors")
+_RULES = f"{ASSIGNMENT}/settings"
 
 
 @pages.get("/staff/settings")
@@ -29,11 +29,11 @@ def course() -> str:
 @forms.refused_on(course)
 def save_course() -> ResponseReturnValue:
     assignments.set_course(record(), **{name: forms.text(name) for name in _edited("title", "time_zone")}, who=who())
-    return forms.done("Saved.", ".course")
+    return forms.done(".course", "Saved.")
 
 
 @pages.get(_RULES)
-def rules(problem: str = "") -> str:
+def rules() -> str:
     name, students = assignment().name, identity.students(record())
     extensions = assignment().policy.extensions
     return render_template(
@@ -42,16 +42,11 @@ def rules(problem: str = "") -> str:
         extensions=[(student, extensions[student.id]) for student in students if student.id in extensions],
         groups=groups.of(record(), name),
         notices=assignments.notices(record(), name),
-        problem=problem,
     )
 
 
-@pages.errorhandler(UserError)
-def _refuse(error: UserError) -> ResponseReturnValue:
-    return rules(str(error)), forms.status_of(error)
-
-
 @pages.post(_RULES)
+@forms.refused_on(rules)
 def save_rules() -> ResponseReturnValue:
     readers: dict[str, Callable[[str], Any]] = {
         "open": bool,
@@ -61,17 +56,18 @@ def save_rules() -> ResponseReturnValue:
     }
     changes = {name: readers[name](forms.text(name)) for name in _edited(*readers)}
     assignments.set_policy(record(), assignment().name, who=who(), **changes)
-    return _done("Saved.")
+    return forms.done(".rules", "Saved.")
 
 
 @pages.post(f"{_RULES}/open")
 def set_open() -> ResponseReturnValue:
     is_open = request.form.get("open") == "1"
     assignments.set_policy(record(), assignment().name, who=who(), open=is_open)
-    return forms.done(f"{assignment().title} is {'open' if is_open else 'closed'}.", ".course")
+    return forms.done(".course", f"{assignment().title} is {'open' if is_open else 'closed'}.")
 
 
 @pages.post(f"{_RULES}/extension")
+@forms.refused_on(rules)
 def extend() -> ResponseReturnValue:
     student, extension = _student(), None
     if "excused" in request.form:
@@ -81,20 +77,15 @@ def extend() -> ResponseReturnValue:
             raise UserError("Give the student's own deadline, or tick “No deadline”.")
         extension = Extension(deadline=assignments.read_deadline(record(), until))
     assignments.extend(record(), assignment().name, student, extension, who=who())
-    return _done(f"{student} has {'an' if extension else 'no'} extension.")
+    return forms.done(".rules", f"{student} has {'an' if extension else 'no'} extension.")
 
 
 @pages.post(f"{_RULES}/groups")
+@forms.refused_on(rules)
 def set_groups() -> ResponseReturnValue:
     members = {} if "end" in request.form else read_groups(forms.file("groups", "the list of groups"))
     notices = groups.set_groups(record(), assignment().name, members, who=who())
-    return _done("The groups are saved." if members else "There are no groups now.", *notices)
-
-
-def _done(*messages: str) -> ResponseReturnValue:
-    for message in messages:
-        flash(message)
-    return redirect(url_for(".rules"), 303)
+    return forms.done(".rules", "The groups are saved." if members else "There are no groups now.", *notices)
 
 
 def _edited(*names: str) -> list[str]:

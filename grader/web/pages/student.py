@@ -1,23 +1,21 @@
 """A student's pages. An address names a hand-in by the student's own count, so none can name another's work."""
 
-import io
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from flask import Blueprint, abort, redirect, render_template, request, send_file, url_for
+from flask import abort, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.model import Assignment, HandIn
 from grader.course.services import assignments, files, intake, queue, regrades
 from grader.course.services.grades import Grades
-from grader.errors import UserError
 from grader.web import forms, uploads
+from grader.web.pages import Pages
 from grader.web.pages.hand_ins import notebook_file
 from grader.web.site import assignment, me, record, site
 from grader.web.templating import render_around
 
-pages = Blueprint("student", __name__, url_prefix="/me")
+pages = Pages(__name__, "students", "/me")
 _ONE = "/<assignment>/hand-ins/<id:number>"
 
 
@@ -31,10 +29,11 @@ def home() -> ResponseReturnValue:
 
 
 @pages.get("/<assignment>")
-def show(problem: str = "", concerns: Mapping[str, str] | None = None) -> str:
-    name, own = assignment().name, _hand_ins()
+def show() -> str:
+    name, own, error = assignment().name, _hand_ins(), g.get("refusal")
+    concerns = error.concerns if isinstance(error, intake.ConfirmationNeededError) else {}
     if not intake.is_shown(record(), name, me()):
-        abort(400 if problem else 403, "This assignment is closed, and takes no hand-ins.")
+        abort(400 if error else 403, "This assignment is closed, and takes no hand-ins.")
     grades = Grades(record(), name)
     return render_template(
         "student/assignment.html",
@@ -46,8 +45,8 @@ def show(problem: str = "", concerns: Mapping[str, str] | None = None) -> str:
         requests=regrades.requests(record(), name, me()),
         most_bytes=forms.UPLOAD_BYTES,
         too_large=uploads.TOO_LARGE,
-        problem=problem and f"{problem} Nothing was handed in, and no attempt was used.",
-        concerns=concerns or {},
+        problem=f"{error} Nothing was handed in, and no attempt was used." if error and not concerns else "",
+        concerns=concerns,
         confirmed=_confirmed(),
         alone=len(_assignments()) == 1,
     )
@@ -58,24 +57,18 @@ def starter() -> ResponseReturnValue:
     name = assignment().name
     if name not in site().starters or not assignment().policy.open:
         abort(404)
-    return send_file(io.BytesIO(site().starters[name](me())), as_attachment=True, download_name=f"{name}.zip")
+    return forms.attachment(site().starters[name](me()), f"{name}.zip")
 
 
 @pages.post("/<assignment>/hand-ins")
+@forms.refused_on(show)
 def hand_in() -> ResponseReturnValue:
     now, name = datetime.now(UTC), assignment().name
     if name not in site().starters:
         abort(404)
-    try:
-        uploads.count_upload()
-        file_name, work = uploads.read_upload()
-        received = intake.hand_in(record(), name, me(), work, file_name, confirmed=_confirmed(), now=now)
-    except intake.ConfirmationNeededError as question:
-        return show(concerns=question.concerns), 409
-    except uploads.TooOftenError as error:
-        return show(str(error)), 429, {"Retry-After": str(error.seconds)}
-    except UserError as error:
-        return show(str(error)), 400
+    uploads.count_upload()
+    file_name, work = uploads.read_upload()
+    received = intake.hand_in(record(), name, me(), work, file_name, confirmed=_confirmed(), now=now)
     number = [one.id for one in _hand_ins()].index(received.hand_in.id) + 1
     # One that the form's page did not list yet came from this same form, as after a double click.
     repeated = not received.new and number <= forms.integer("listed")
@@ -111,8 +104,7 @@ def progress(number: int) -> dict[str, Any]:
 
 @pages.get(f"{_ONE}/report.html")
 def report_file(number: int) -> ResponseReturnValue:
-    page = io.BytesIO(_report(_hand_in(number)).encode())
-    return send_file(page, as_attachment=True, download_name=f"{assignment().name}-report-{number}.html")
+    return forms.attachment(_report(_hand_in(number)).encode(), f"{assignment().name}-report-{number}.html")
 
 
 @pages.get(f"{_ONE}/notebook.ipynb")
@@ -131,7 +123,7 @@ def regrade_form(number: int) -> str:
 def ask_regrade(number: int) -> ResponseReturnValue:
     question, _, name = request.form.get("answer", "").rpartition(".")
     regrades.ask(record(), me(), _hand_in(number), question, name, forms.text("message"))
-    return forms.done("Your request is with the staff. Their reply will appear on this page.", ".show")
+    return forms.done(".show", "Your request is with the staff. Their reply will appear on this page.")
 
 
 def _assignments() -> list[Assignment]:

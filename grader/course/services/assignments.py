@@ -1,6 +1,6 @@
 """Register assignments, and change the course's settings and each assignment's policy."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -42,7 +42,7 @@ def get(record: Record, name: str) -> Assignment:
     raise UserError(f"Nothing has been graded in {record.folder} yet. Run `grader grade` first.")
 
 
-def chosen(record: Record, names: tuple[str, ...] | list[str]) -> list[Assignment]:
+def chosen(record: Record, names: Sequence[str]) -> list[Assignment]:
     """Those that are named, or else all."""
     return [get(record, name) for name in dict.fromkeys(names or [one.name for one in every(record)] or [""])]
 

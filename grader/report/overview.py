@@ -56,7 +56,8 @@ class _QuestionTally:
     standings: Counter[Status] = field(default_factory=Counter)
 
     def add(self, question: QuestionResult) -> None:
-        self.standings[standing(question)] += 1
+        so_far = standing(question)
+        self.standings["pending" if so_far == "correct" and any(map(is_waiting, question.answers)) else so_far] += 1
         self.pending += sum(map(is_waiting, question.answers))
         for answer in question.answers:
             if not is_waiting(answer):

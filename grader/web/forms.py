@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 from flask import abort, flash, g, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.course.model import ConflictError
-from grader.course.services.intake import ConfirmationNeededError
+from grader.course.model import ConfirmationNeededError, ConflictError
 from grader.errors import UserError
 from grader.limits import MB
 
@@ -111,7 +110,14 @@ def refused_on(page: Callable[..., str]) -> Callable[[View], View]:
 def refusal() -> dict[str, Any]:
     """What every template is told of why its form was refused."""
     error = g.get("refusal")
-    return {"refusal": error, "problem": str(error or ""), "conflict": isinstance(error, ConflictError)}
+    concerns = error.concerns if isinstance(error, ConfirmationNeededError) else {}
+    problem, conflict = "" if concerns else str(error or ""), isinstance(error, ConflictError)
+    return {"refusal": error, "problem": problem, "conflict": conflict, "concerns": concerns}
+
+
+def confirmed() -> list[str]:
+    """The concerns that the sender has read and overruled, by the `confirmation` macro."""
+    return request.form.get("confirmed", "").split(",")
 
 
 def seen(version: int) -> int:

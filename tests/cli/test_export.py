@@ -20,6 +20,7 @@ from tests.course.samples import (
     new_record,
     publish,
     register,
+    regroup,
     resolve,
     student,
     totals,
@@ -204,3 +205,21 @@ def test_a_moodle_groups_report_is_not_packed_under_an_outsiders_number(record, 
     assert grades_in((record.folder / "moodle-grades.csv").read_bytes()) == ["6", "6"]
     with ZipFile(record.folder / "moodle-feedback.zip") as feedback:
         assert feedback.namelist() == ["Group 1_1002/report.html", "Group 2_7_assignsubmission_file/report.html"]
+
+
+def test_a_groups_report_is_not_packed_for_moodle_without_the_worksheet(record):
+    student(record, "s01")
+    regroup(record, {"Group 1": ["s01"]})
+    hand_in(record, "Group 1", Receipt(source="lms", lms="moodle", origin="Group 1_7_assignsubmission_file"))
+    assert "in the zip: s01." in CliRunner().invoke(main, ["export", str(record.folder), "--to", "moodle"]).output
+    with ZipFile(record.folder / "moodle-feedback.zip") as feedback:
+        assert feedback.namelist() == ["s01/report.html"]
+
+
+def test_a_hand_in_that_is_left_out_does_not_hide_the_lateness_of_another(record, tmp_path):
+    late_work(record, "moodle")
+    hand_in(record, "Student Two")
+    (sheet := tmp_path / "moodle.csv").write_bytes(moodle_sheet(CLASS, 10))
+    sheet.write_bytes(sheet.read_bytes().replace(b"for grading", b"for grading - 3 hours late"))
+    export(record, "--to", "moodle", "--sheet", str(sheet), "--leave-out", "Student Two")
+    assert grades_in((record.folder / "moodle-grades.csv").read_bytes()) == ["4.5", "4.5"]

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from grader.course.model import Identity, Mark, OutsideId, Receipt, Version, matching
-from grader.course.services import assignments, identity, marking, publishing, queue
+from grader.course.model import ConfirmationNeededError, Identity, Mark, OutsideId, Receipt, Version, matching
+from grader.course.services import assignments, groups, identity, marking, publishing, queue
 from grader.course.services.grades import Grades
 from grader.course.store import Record, hand_ins, people
 from grader.outline import AnswerOutline, Outline, QuestionOutline
@@ -94,6 +94,14 @@ def answer(record, key, name, draft=False):
 
 def mark(record, digest, *items, adjustment=0, comment="", who="ta1", seen=0):
     return marking.mark(record, "sample", "a", digest, Mark(items, adjustment, comment), who=who, seen=seen)
+
+
+def regroup(record, members, name="sample"):
+    """Set the groups, and say yes to any question."""
+    try:
+        return groups.set_groups(record, name, members, **TA)
+    except ConfirmationNeededError as question:
+        return groups.set_groups(record, name, members, confirmed=question.concerns, **TA)
 
 
 def publish(record, name="sample"):

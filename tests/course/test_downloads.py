@@ -138,7 +138,7 @@ def test_a_renamed_file_is_pointed_out(record, tmp_path):
     give(record, folder)
     (folder / "hw.ipynb").rename(folder / "s01.ipynb")
     assert give(record, folder / "s02.ipynb") == ""
-    assert give(record, folder).endswith("still in the record: hw.")
+    assert "still in the record: hw." in give(record, folder)
 
 
 @pytest.mark.parametrize("lms", DOWNLOADS)
@@ -213,21 +213,61 @@ def test_a_removed_students_id_does_not_bring_their_work_to_another(record, tmp_
     assert identity.questions(record) == []
 
 
-def test_moodles_time_is_kept_unless_it_is_of_a_later_hand_in_than_was_graded(record, tmp_path):
-    def exported(time):
-        sheet = SHEETS["moodle"]([Student(1, "One", time=time)], 10)
-        done = export.export(record, [], "moodle", sheet, **TA)
-        return grades_in(done.grades[0].read_bytes())
+def from_moodle(record, tmp_path, content=OLD):
+    """A graded hand-in, under a deadline of 9 February 2020 and a penalty of half."""
+    deadline = datetime(2020, 2, 9).astimezone()
+    assignments.set_policy(record, "sample", deadline=deadline, penalty=Penalty(percent=50), **TA)
+    give(record, download(tmp_path, "moodle", content, 1))
+    return graded(record, standing(record, "Student One_1001").hand_in)
 
-    give(record, path := download(tmp_path, "moodle", OLD, 1))
-    graded(record, standing(record, "Student One_1001").hand_in)
-    assignments.set_policy(
-        record, "sample", deadline=datetime(2020, 2, 9).astimezone(), penalty=Penalty(percent=50), **TA
-    )
-    assert exported(datetime(2020, 2, 12)) == ["3"]
-    assert (give(record, path), totals(record), stored(record)) == ("", [3], 1)
-    assert exported(datetime(2020, 2, 1)) == exported(datetime(2099, 1, 1)) == ["6"]
+
+def exported(record, day, year=2020):
+    """The grade, and the notes, from a worksheet which says that it was handed in on that day of February."""
+    done = export.export(record, [], "moodle", SHEETS["moodle"]([Student(1, "One", time=datetime(year, 2, day))]), **TA)
+    return float(grades_in(done.grades[0].read_bytes())[0]) / 5, " ".join(done.notes)
+
+
+def test_moodles_time_is_kept_unless_it_is_of_another_hand_in_than_was_graded(record, tmp_path):
+    from_moodle(record, tmp_path)
+    assert exported(record, 12)[0] == 3
+    assert (give(record, download(tmp_path, "moodle", OLD, 1)), totals(record), stored(record)) == ("", [3], 1)
+    grade, notes = exported(record, 1)
+    assert (grade, "Download the worksheet again" in notes) == (3, True)
+    assert exported(record, 1, 2099)[0] == 3
     assert "Moodle has a later hand-in" in standing(record, "Student One_1001").flags[0].message
+
+
+def test_the_time_of_replaced_work_does_not_excuse_the_new(record, tmp_path):
+    from_moodle(record, tmp_path)
+    exported(record, 1)
+    from_moodle(record, tmp_path, NEWER)
+    assert "Download the worksheet again" in exported(record, 1)[1]
+    assert exported(record, 12)[0] == 3
+
+
+def test_an_original_is_as_late_as_its_mended_copy(record, tmp_path):
+    original = from_moodle(record, tmp_path)
+    graded(record, intake.mend(record, original.id, OTHER, "A typo.", **TA))
+    exported(record, 12)
+    intake.choose(record, original.id, **TA)
+    assert totals(record) == [3]
+
+
+def test_joining_two_entries_keeps_the_override_on_the_work_that_counts(record, tmp_path):
+    write_folder(tmp_path, {"a/hw.ipynb": OLD, "b/hw.ipynb": NEWER})
+    for folder, key, score in ("a", "hw", 1), ("b", "hw-2", 2):
+        give(record, tmp_path / folder)
+        marking.override(record, graded(record, standing(record, key).hand_in, x=key), "a", "x", score, "Why", **NEW)
+    publish(record)
+    identity.answer(record, identity.questions(record)[0].id, True, **TA)
+    assert totals(record) == [2]
+
+
+def test_someone_who_is_new_to_the_course_is_named(record, tmp_path):
+    student(record, "s01", "Student One")
+    assert give(record, write_folder(tmp_path / "in", {"s01.ipynb": OLD, "week1.ipynb": OLD})).endswith(
+        "student: week1."
+    )
 
 
 @pytest.mark.parametrize(("file", "sure"), [("s01", True), ("1001", False), ("anna", False)])

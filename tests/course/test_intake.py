@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from grader.course.model import ConflictError, Extension, Penalty
+from grader.course.model import ConfirmationNeededError, ConflictError, Extension, Penalty
 from grader.course.services import access, assignments, downloads, files, groups, identity, intake, marking
 from grader.errors import UserError
 from grader.submission import Submission
@@ -61,18 +61,18 @@ def test_a_then_b_then_a_again_is_a_in_the_files_too(record):
 def test_what_the_policy_refuses(record, fields, refusal):
     policy(record, **fields)
     with pytest.raises(UserError, match=refusal):
-        send(record, work(), now=LATE, confirmed=["late"])
+        send(record, work(), now=LATE)
 
 
 def test_a_hand_in_that_could_cost_marks_is_asked_about_first(record):
     policy(record, deadline=DUE, penalty=Penalty(percent=10))
     for content, now, kind in (
-        (work(), LATE, "late"),
+        (work(), LATE, "late 10%"),
         (work("x = ..."), DUE, "blank"),
         (notebook("import os"), DUE, "other assignment"),
     ):
         before = standing(record, student(record, "s01").key).hand_in
-        with pytest.raises(intake.ConfirmationNeededError) as asked:
+        with pytest.raises(ConfirmationNeededError) as asked:
             send(record, content, now=now)
         assert (list(asked.value.concerns), standing(record, "s01").hand_in) == ([kind], before)
         assert graded(record, send(record, content, now=now, confirmed=[kind]).hand_in).counts
@@ -94,7 +94,7 @@ def test_three_waiting_hand_ins_hold_up_a_fourth_for_a_while(record):
 
 def test_a_mended_copy_counts_with_its_deduction_and_the_original_stays(record):
     policy(record, deadline=DUE, penalty=Penalty(percent=50), attempts=2)
-    original = graded(record, send(record, work("x = 1 +"), now=LATE, confirmed=["late"]).hand_in, x="broken")
+    original = graded(record, send(record, work("x = 1 +"), now=LATE, confirmed=["late 50%"]).hand_in, x="broken")
     mended = graded(record, intake.mend(record, original.id, work(), "Removed a plus.", 1, **TA))
     now = standing(record, "s01")
     assert ([step.points for step in now.grade.steps], now.total) == ([6, -1, -2.5], 2.5)
@@ -164,6 +164,41 @@ def test_an_unclear_list_of_groups_changes_nothing(record, members, cause):
     with pytest.raises(UserError, match=cause):
         groups.set_groups(record, "sample", members, **TA)
     assert [group.author.name for group in groups.of(record, "sample")] == ["Team 1"]
+
+
+@pytest.mark.parametrize("ended", [False, True])
+def test_groups_that_have_handed_in_change_only_after_a_yes(record, ended):
+    team(record, "s01", "s02")
+    graded(record, send(record, work()).hand_in)
+    assert groups.set_groups(record, "sample", {"Team 1": ["s02", "s01"], "Team 2": ["s03"]}, **TA) == []
+    if ended:
+        groups.set_groups(record, "sample", {}, **TA)
+    swapped, before = {"Team 2": ["s01", "s02"], "Team 1": ["s03"]}, totals(record)
+    with pytest.raises(ConfirmationNeededError, match="Team 1 has handed in: s03 would get its work") as asked:
+        groups.set_groups(record, "sample", swapped, **TA)
+    with pytest.raises(ConfirmationNeededError):
+        groups.set_groups(record, "sample", {"Team 1": ["s02"]}, confirmed=asked.value.concerns, **TA)
+    assert totals(record) == before
+    groups.set_groups(record, "sample", swapped, confirmed=asked.value.concerns, **TA)
+    assert totals(record) == [None, None, 6]
+
+
+@pytest.mark.parametrize("sender", ["s01", "s02"])
+def test_an_override_is_not_shed_by_handing_the_same_answer_in_for_a_group(record, sender):
+    marking.override(record, hand_in(record, "s01"), "a", "x", 1, "Copied.", **NEW)
+    publish(record)
+    team(record, "s01", "s02")
+    graded(record, send(record, work(), sender).hand_in)
+    assert totals(record) == [1, 1, None]
+
+
+def test_an_override_is_not_shed_by_handing_the_same_answer_in_alone(record):
+    team(record, "s01", "s02")
+    marking.override(record, graded(record, send(record, work()).hand_in), "a", "x", 1, "Copied.", **NEW)
+    publish(record)
+    groups.set_groups(record, "sample", {}, **TA)
+    graded(record, send(record, work()).hand_in)
+    assert totals(record) == [1, None, None]
 
 
 def test_an_assignment_that_joins_a_running_course_starts_closed(record):

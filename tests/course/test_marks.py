@@ -40,7 +40,7 @@ def test_identical_answers_are_marked_once_and_show_when_published(record):
     assert [[one.key for one in each.students] for each in written] == [["s03"], ["s01", "s02"]]
 
     mark(record, "SAME", "idea", adjustment=-0.5, comment="Nearly.")
-    assert [(one.total, one.unpublished) for one in Grades(record, "sample").everyone()] == [
+    assert [(one.total, len(one.unpublished)) for one in Grades(record, "sample").everyone()] == [
         (6, 1),
         (6, 1),
         (6, 0),
@@ -80,7 +80,7 @@ def test_changed_points_reach_everyone_on_publishing_and_outlast_the_file(record
     mark(record, "K", "idea", "proof")
     publish(record)
     marking.set_points(record, "sample", "a", "idea", 1, **NEW)
-    assert (standing(record, "s01").total, standing(record, "s01").unpublished) == (10, 1)
+    assert (standing(record, "s01").total, len(standing(record, "s01").unpublished)) == (10, 1)
     regrade(record, added, items=(RubricItem("idea", 2.5, "Reworded"), RubricItem("proof", 0.5, "Proves")), text="k")
     publish(record)
     assert (answer(record, "s01", "text").comment, totals(record)) == ("+1: Reworded\n+0.5: Proves", [7.5])
@@ -215,7 +215,7 @@ def test_publishing_sends_exactly_what_was_listed(record):
     marking.set_points(record, "sample", "a", "idea", None, who="ta1", seen=version)
     assert (publishing.publish(record, "sample", shown.token, **TA), totals(record)) == (2, [9, 7])
     assert Grades(record, "sample").mark("a", "OLD").published is None
-    assert [one.unpublished for one in Grades(record, "sample").everyone()] == [0, 0]
+    assert not any(one.unpublished for one in Grades(record, "sample").everyone())
 
 
 def test_a_held_grade_is_neither_published_nor_written_as_if_final(record):

@@ -6,11 +6,12 @@ import pytest
 from flask import redirect, request
 
 from grader.course.model import Penalty, Version
-from grader.course.services import groups, marking, outbox, queue
+from grader.course.services import marking, outbox, queue
 from grader.course.services.grades import Grades
 from grader.grading import unreadable
 from grader.lti.services import Services
 from grader.results import Hold
+from tests.course.samples import regroup
 from tests.lti.conftest import COLUMN
 from tests.web.sites import ONE, OUTLINES, work
 
@@ -77,11 +78,11 @@ def test_held_and_unreadable_work_is_pending_and_a_real_zero_is_a_zero(course, l
 
 
 def test_each_member_gets_the_group_s_grade_and_it_is_taken_back_from_one_who_is_moved(course, later):
-    groups.set_groups(course.record, "one", {"Team": ["s1", "s2"]}, who="t")
+    regroup(course.record, {"Team": ["s1", "s2"]}, "one")
     course.served.hand_in("s1")
     course.sync()
     assert [course.lms.points(user) for user in ("s1", "s2")] == [6, 6]
-    groups.set_groups(course.record, "one", {"Team": ["s1"]}, who="t")
+    regroup(course.record, {"Team": ["s1"]}, "one")
     later()
     course.sync()
     assert [course.lms.points(user) for user in ("s1", "s2")] == [6, "NotReady"]
@@ -94,7 +95,7 @@ def type_in_the_lms(course, user, points):
 
 @pytest.mark.parametrize("change", ["regrade", "unmarked", "moved"])
 def test_only_a_new_number_replaces_a_grade_that_was_typed_in_the_lms(course, later, change):
-    groups.set_groups(course.record, "one", {"Team": ["s1", "s2"]}, who="t")
+    regroup(course.record, {"Team": ["s1", "s2"]}, "one")
     hand_in = course.served.hand_in("s1")
     course.sync()
     type_in_the_lms(course, "s2", 8)
@@ -107,13 +108,13 @@ def test_only_a_new_number_replaces_a_grade_that_was_typed_in_the_lms(course, la
     elif change == "unmarked":
         course.served.hand_in("s1", text="Words")
     else:
-        groups.set_groups(course.record, "one", {"Team": ["s1"]}, who="t")
+        regroup(course.record, {"Team": ["s1"]}, "one")
     for _ in range(2):
         course.sync()
         later()
     assert course.lms.points("s2") == 8
     assert course.states()["s2"] == ("delivered" if change == "regrade" else "overtaken")
-    groups.set_groups(course.record, "one", {"Team": ["s1", "s2"]}, who="t")
+    regroup(course.record, {"Team": ["s1", "s2"]}, "one")
     for x, expected in (("right", 8), ("wrong", 0)):
         course.served.hand_in("s1", x=x, review="Anew")
         course.sync()

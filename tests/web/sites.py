@@ -136,7 +136,7 @@ class Served:
         """Store a graded hand-in, whose notebook is the student's own."""
         submission = Submission(work(f"x = {(key, answers)!r}", Text(answers.get("text", ""))))
         with self.record.transaction():
-            student, confirmed = self.person(key), ["late"]
+            student, confirmed = self.person(key), [f"late {percent}%" for percent in range(100)]
             received = intake.hand_in(self.record, name, student, submission, "w.ipynb", confirmed=confirmed, now=now)
             self.store(received.hand_in, **answers)
         return received.hand_in

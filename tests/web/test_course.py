@@ -1,10 +1,11 @@
 """Settings, groups, regrades, mending, held answers, upgrades and the gradebook."""
 
+import re
 import threading
 from contextlib import ExitStack
 from datetime import UTC, datetime
 
-from grader.course.services import assignments, files, intake
+from grader.course.services import assignments, files, intake, marking, regrades
 from grader.results import Hold, Place
 from tests.report.parsed import Page
 from tests.web.sites import ONE, fields, text, upload, work
@@ -162,6 +163,7 @@ def test_class_is_index_html_and_counts_no_zero_for_what_is_unmarked(served):
     index = served.record.folder / assignments.get(served.record, "one").folder / "index.html"
     assert Page(index.read_text().partition("<body>")[2]).text in Page(page.text).text
     assert "mean 100%" in text(page)
+    assert re.search(r"a Required 0 – – – 1 ", text(page))  # Nobody has it all right while the text is unmarked.
     assert 'href="./s01/report.html"' in page.text
     assert staff.get(f"{ONE}/class/s01/report.html").location == f"{ONE}/hand-ins/{hand_in.id}?named=1"
 
@@ -181,3 +183,42 @@ def test_the_instructor_is_asked_for_a_time_zone_until_there_is_one(served):
     assert "Choose the course’s time zone" in instructor.read("/staff")
     instructor.submit("/staff/settings", time_zone="Europe/Copenhagen")
     assert "time zone" not in instructor.read("/staff")
+
+
+def test_a_regrade_request_shows_the_mark_that_the_student_sees(served):
+    hand_in, staff = served.hand_in("s01", x="wrong"), served.staff()
+    asked = regrades.ask(served.record, served.person("s01"), hand_in, "a", "x", "Look again.")
+    marking.override(served.record, hand_in, "a", "x", 6, "Right after all.", who="TA Two", seen=0)
+    page = staff.read(f"{ONE}/regrades/{asked.id}")
+    assert ("0 / 6" in page, "changed it to 6, but that is not yet published" in page) == (True, True)
+
+
+def test_a_request_from_a_group_that_has_ended_takes_no_mark(served):
+    instructor, student = served.instructor(), served.person("s01")
+    instructor.post(f"{RULES}/groups", groups=upload(b"group,member\nTeam 1,s01"))
+    asked = regrades.ask(served.record, student, served.hand_in("s01", x="wrong"), "a", "x", "Look again.")
+    instructor.post(f"{RULES}/groups", end="")
+    refused = instructor.submit(f"{ONE}/regrades/{asked.id}", reply="Yes.", score="6")
+    assert (refused.status_code, "no longer counts for the student" in text(refused)) == (409, True)
+
+
+def test_changing_a_group_that_has_handed_in_keeps_the_list_and_asks(served):
+    instructor, _ = served.instructor(), (served.person("s01"), served.person("s02"))
+    instructor.post(f"{RULES}/groups", groups=upload(b"group,member\nTeam 1,s01"))
+    served.hand_in("s01")
+    asked = instructor.post(f"{RULES}/groups", groups=upload(b"group,member\nTeam 1,s02"))
+    assert (asked.status_code, "s02 would get its work" in text(asked), served.grade("s02")) == (409, True, None)
+    [yes] = [one["value"] for one in Page(asked.text).all("input") if one.get("name") == "confirmed"]
+    instructor.post(f"{RULES}/groups", **fields(asked) | {"confirmed": yes})
+    assert served.grade("s02").total == 6
+
+
+def test_an_assignment_that_is_left_out_is_in_no_total_and_keeps_its_work(served):
+    served.hand_in("s01", "one")
+    served.hand_in("s01", "two")
+    instructor, student = served.instructor(), served.student()
+    instructor.submit(RULES, left_out="1")
+    assert instructor.get("/staff/gradebook.csv").text.split()[1] == "s01,,6,10,0,6"
+    assert ("Theme 2" in student.read("/me"), student.hand_in(work()).status_code) == (False, 400)
+    instructor.submit(RULES, left_out="")
+    assert instructor.get("/staff/gradebook.csv").text.split()[1] == "s01,,12,20,0,6,6"

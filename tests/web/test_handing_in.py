@@ -89,7 +89,8 @@ def test_a_page_opened_before_the_deadline_asks_before_it_takes_late_work(served
     served.set_policy(deadline=first, penalty=Penalty(percent=25))
     asked = student.hand_in(work("x = 2"), **form)
     assert (asked.status_code, "25%" in text(asked), served.grade().total) == (409, True, 6)
-    graded(served, student, work("x = 2"), confirmed="late")
+    assert student.hand_in(work("x = 2"), confirmed="late 10%").status_code == 409
+    graded(served, student, work("x = 2"), confirmed="late 25%")
     page = student.read("/me/one")
     assert "Your grade 4.5 / 10" in page
     assert "Required questions 6 Handed in late, less 25% −1.5 Total 4.5" in page

@@ -11,7 +11,7 @@ import click
 from rich.console import Console
 
 from grader.cli.options import cell_timeout, grading_options, policy_options, say, update_policy, user
-from grader.course.model import Standing, precedence
+from grader.course.model import ConfirmationNeededError, Standing, precedence
 from grader.course.services import assignments, batch, downloads, export, files, groups, held, roster, upgrades
 from grader.course.services.grades import Grades
 from grader.course.services.queue import Grading
@@ -61,6 +61,7 @@ _REMEDIES = {
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A CSV such as `group,member`, of students in the roster who hand in together.",
 )
+@click.option("--regroup", is_flag=True, help="Let --groups change the members of groups that have handed in.")
 def command(
     assignment: str,
     paths: tuple[Path, ...],
@@ -73,6 +74,7 @@ def command(
     no_other_sections: bool,
     roster_file: Path | None,
     groups_file: Path | None,
+    regroup: bool,
     **settings: str | None,
 ) -> None:
     """Grade each PATH, a notebook, a folder or an LMS's zip, against ASSIGNMENT.
@@ -93,7 +95,7 @@ def command(
             if entries:
                 roster.enrol(record, entries, who=user())
             if members:
-                unread += groups.set_groups(record, name, members, who=user())
+                unread += _set_groups(record, name, members, regroup)
             try:
                 senders, by_kind = downloads.take_in(
                     record, name, paths, replace=replace, trust_names=replace, sections=reply, who=user()
@@ -120,6 +122,15 @@ def command(
     if run.failures:
         which = "Grading stopped after repeated failures, so some hand-ins" if run.stopped else "Those hand-ins"
         raise GraderError(f"{which} have no mark. Run the same command to try them again.")
+
+
+def _set_groups(record: Record, name: str, members: dict[str, list[str]], regroup: bool) -> list[str]:
+    try:
+        return groups.set_groups(record, name, members, who=user())
+    except ConfirmationNeededError as question:
+        if not regroup:
+            raise UserError(f"{question} If that is meant, add --regroup.") from question
+        return groups.set_groups(record, name, members, confirmed=question.concerns, who=user())
 
 
 @contextmanager

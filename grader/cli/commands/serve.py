@@ -14,6 +14,7 @@ from grader.course.services import access, assignments, identity, queue, roster
 from grader.course.store import Record
 from grader.errors import UserError
 from grader.spec.folders import SETTINGS_FILE, course_of, locate
+from grader.text import listed
 from grader.web.address import Address, bracketed, is_loopback
 
 _WHO = "grader serve"
@@ -98,6 +99,8 @@ def _rules(record: Record, names: list[str]) -> list[str]:
         if policy.deadline:
             line += f" Late hand-ins: {f'less {policy.penalty}' if policy.penalty.percent else 'refused'}."
         lines += [line, *assignments.notices(record, name)]
+    if others := [one.name for one in assignments.chosen(record, ()) if one.name not in names]:
+        lines.append(f"In the gradebook, but not on this server: {listed(others)}. To leave one out, see Settings.")
     waiting = len(queue.waiting(record))
     return [*lines, f"Waiting to be graded: {waiting}."] if waiting else lines
 

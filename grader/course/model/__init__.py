@@ -5,6 +5,7 @@ from grader.course.model.grade import Cell, Flag, Grade, Standing, Status, Step
 from grader.course.model.hand_ins import Answer, HandIn, Job, Mending, Receipt, Scores
 from grader.course.model.lateness import Lateness
 from grader.course.model.marks import (
+    ConfirmationNeededError,
     ConflictError,
     Decision,
     Event,
@@ -22,6 +23,7 @@ __all__ = [
     "Answer",
     "Assignment",
     "Cell",
+    "ConfirmationNeededError",
     "ConflictError",
     "Course",
     "Decision",

@@ -50,6 +50,8 @@ class Policy(BaseModel, frozen=True):
 
     open: bool = True
     """Whether the server takes hand-ins."""
+    left_out: bool = False
+    """Of students' pages, the gradebook and an export of all."""
     deadline: AwareDatetime | None = None
     """The last moment that is on time."""
     penalty: Penalty = Penalty()

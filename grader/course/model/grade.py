@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from grader.course.model.hand_ins import Answer, HandIn, Scores
 from grader.course.model.lateness import Lateness
-from grader.course.model.marks import Points
+from grader.course.model.marks import Points, Unpublished
 from grader.course.model.people import Group, Person
 
 Status = Literal["not handed in", "waiting", "unreadable", "held", "graded"]
@@ -116,8 +116,7 @@ class Standing:
     """None if nothing was handed in, or while the hand-in is waiting."""
     lateness: Lateness = _ON_TIME
     flags: tuple[Flag, ...] = ()
-    unpublished: int = 0
-    """Answers whose mark staff have changed since they last published."""
+    unpublished: tuple[Unpublished, ...] = ()
 
     @property
     def status(self) -> Status:

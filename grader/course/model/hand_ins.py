@@ -70,6 +70,11 @@ class HandIn:
     """Why a person should check it against the author's other hand-ins."""
     mending: Mending | None = None
 
+    @property
+    def original(self) -> int:
+        """Its own id or, for a mended copy, that of the hand-in which it stands for."""
+        return self.mending.original if self.mending else self.id
+
 
 class Answer(NamedTuple):
     """One answer's automatic mark, without its feedback."""

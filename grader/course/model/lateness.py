@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from grader.course.model.assignments import Course, Extension, Policy
-from grader.course.model.hand_ins import Receipt
+from grader.course.model.hand_ins import HandIn, Receipt
 
 _EXTENDED_THERE = "It counts as late here, but not in the LMS. If it has an extension there, give it here too."
 
@@ -72,3 +72,10 @@ def is_later(new: Receipt, old: Receipt, course: Course, policy: Policy) -> bool
     if new.place:
         return new.place == old.place or None
     return new.serial >= old.serial if new.serial and old.serial else None
+
+
+def is_of_earlier_work(time: datetime, hand_in: HandIn, own: Iterable[HandIn]) -> bool:
+    """Whether a grade sheet's time is before the one that a hand-in has, or is that of work which it replaced."""
+    times = {one: one.receipt.submitted_at for one in own if one.receipt.lms == hand_in.receipt.lms}
+    replaced = (at for one, at in times.items() if one.id < hand_in.original and one.job.work != hand_in.job.work)
+    return any(at and time <= at for at in replaced) or time < (times[hand_in] or time)

@@ -88,6 +88,25 @@ MarkDecision = Decision[Mark, Points]
 OverrideDecision = Decision[Override, Override]
 
 
+class Given(NamedTuple):
+    """What people have given one answer."""
+
+    mark: Points | None = None
+    override: Points | None = None
+
+    @property
+    def points(self) -> Points | None:
+        return self.override or self.mark
+
+
+class Unpublished(NamedTuple):
+    """An answer whose mark staff have changed since they last published."""
+
+    answer: Answer
+    shown: Given
+    draft: Given
+
+
 def describe(value: Points | Override | float | None) -> str:
     """Write a mark for the history."""
     if isinstance(value, Points | Override):
@@ -98,6 +117,15 @@ def describe(value: Points | Override | float | None) -> str:
 
 class ConflictError(UserError):
     """Someone else changed the same thing first. Nothing was stored."""
+
+
+class ConfirmationNeededError(UserError):
+    """A change could cost someone marks. Nothing was stored."""
+
+    def __init__(self, concerns: dict[str, str]) -> None:
+        super().__init__(" ".join(concerns.values()))
+        self.concerns = concerns
+        """A sentence for each, by a key to pass as `confirmed`. The key changes with the cost."""
 
 
 @dataclass(frozen=True)

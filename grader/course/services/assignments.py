@@ -17,7 +17,12 @@ from grader.errors import UserError
 from grader.outline import Outline
 from grader.rubric import Rubric
 
-_LABELS = {"open": "whether it is open", "penalty": "the late penalty", "cell_seconds": "the cell time-out"}
+_LABELS = {
+    "open": "whether it is open",
+    "left_out": "whether it is left out",
+    "penalty": "the late penalty",
+    "cell_seconds": "the cell time-out",
+}
 
 
 def course(record: Record) -> Course:
@@ -43,8 +48,9 @@ def get(record: Record, name: str) -> Assignment:
 
 
 def chosen(record: Record, names: Sequence[str]) -> list[Assignment]:
-    """Those that are named, or else all."""
-    return [get(record, name) for name in dict.fromkeys(names or [one.name for one in every(record)] or [""])]
+    """Those that are named, or else all that are not left out."""
+    counted = [one.name for one in every(record) if not one.policy.left_out]
+    return [get(record, name) for name in dict.fromkeys(names or counted or ([] if every(record) else [""]))]
 
 
 def register(
@@ -75,7 +81,7 @@ def read_deadline(record: Record, text: str) -> datetime:
 
 
 def set_policy(record: Record, name: str, *, who: str, **fields: Any) -> Policy:
-    """Change some of `open`, `deadline`, `penalty`, `attempts` and `cell_seconds`."""
+    """Change some of its fields, other than the extensions."""
     if fields.get("attempts") is not None and fields["attempts"] < 1:
         raise UserError("The number of attempts must be at least 1. To take no hand-ins, close the assignment.")
     with record.transaction():
@@ -154,5 +160,5 @@ def _shown(record: Record, value: object) -> str:
         case datetime():
             return course(record).show(value)
         case bool():
-            return "open" if value else "closed"
+            return "yes" if value else "no"
     return "none" if value is None else str(value)

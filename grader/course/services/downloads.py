@@ -21,6 +21,7 @@ from grader.text import listed
 _PER_COMMIT = 50
 GONE = "No longer among these files, but still in the record"
 _REMOVED = "Left out, as the work of someone who was removed"
+_NEWCOMERS = "Not in the course before, so added as a student"
 APART = "Kept apart from someone who may be the same person"
 
 
@@ -41,6 +42,7 @@ def take_in(
     assignment = assignments.get(record, name)
     hints = landmarks(assignment.outline)
     outcomes: defaultdict[str, list[str]] = defaultdict(list)
+    students = {one.id for one in identity.students(record)}
     known = {one.id for one in hand_ins.of_assignment(record, name)}
     with lms.find_hand_ins(paths, hints=hints, exclude=[record.folder], sections=sections) as everything:
         found = _without_removed(record, name, everything, outcomes[_REMOVED])
@@ -59,6 +61,8 @@ def take_in(
         log(record, who, "took in hand-ins", name, dict.fromkeys(new))
     outcomes[GONE] = _gone(record, name, found, paths)
     outcomes[APART] = [one.newcomer.key for one in identity.questions(record) if one.newcomer in senders]
+    newcomers = (one.key for one in senders if one.role == "student" and one.id not in students)
+    outcomes[_NEWCOMERS] = [key for key in newcomers if students and key not in outcomes[APART]]
     notices = {what: f"{what}: {listed(dict.fromkeys(keys), 20)}." for what, keys in outcomes.items() if what and keys}
     return senders, notices
 
@@ -115,9 +119,7 @@ def _store(
     if counting is None:
         add(work, variant=owners.variant(author, work))
         return ""
-    # A mended copy stands for its original.
-    original = counting.mending.original if counting.mending else counting.id
-    digest = next(one.job.work for one in own if one.id == original)
+    digest = next(one.job.work for one in own if one.id == counting.original)
     current = Arrival(digest, counting.receipt, hand_ins.problem(record, digest))
     if precedence.is_same(new, current) and not (force and counting.mending):
         return ""

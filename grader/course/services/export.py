@@ -8,7 +8,7 @@ from typing import Literal
 
 from grader.course.model import Assignment, Grade, Lateness, Person, Scores, Standing
 from grader.course.model.grade import calculate
-from grader.course.model.lateness import instant
+from grader.course.model.lateness import instant, is_of_earlier_work
 from grader.course.services import assignments, feedback, files, sheet_rows, upgrades
 from grader.course.services.grades import Grades
 from grader.course.store import Record, hand_ins, people
@@ -116,7 +116,7 @@ def export(
     for (name, students), column in zip(classes.items(), columns or [""] * len(classes), strict=True):
         rows, notes = sheet_rows.assign(directory, students, lms, name, every_row, groups or {}) if sheet else ({}, [])
         with record.transaction():
-            _take_times(Grades(record, name), rows)
+            notes += _take_times(Grades(record, name), rows)
             grades, chosen = Grades(record, name), set(students)
             standings = [one for one in grades.everyone() if one.student in chosen]
         _refuse_unless_final(name, standings, automatic_only)
@@ -159,18 +159,23 @@ def _classes(record: Record, names: Sequence[str], leave_out: Collection[str]) -
     return classes
 
 
-def _take_times(grades: Grades, rows: Mapping[Row, Person]) -> None:
-    """Moodle's download has no times, so each hand-in from it gets those of its row in the worksheet."""
+def _take_times(grades: Grades, rows: Mapping[Row, Person]) -> list[str]:
+    """Moodle's download has no times, so each hand-in from it gets those of its row, unless that is another's row."""
+    record, older = grades.record, []
     for row, student in rows.items():
         hand_in = grades.of(student).hand_in if row.submitted_at or row.days_late is not None else None
         if hand_in is None or hand_in.receipt.lms != "moodle":
             continue
-        if (time := row.submitted_at) and instant(time, grades.course, grades.assignment.policy) > hand_in.received_at:
-            hand_ins.count(grades.record, hand_in, "Moodle has a later hand-in than this. Download and grade again.")
+        time, own = row.submitted_at, hand_ins.of_author(record, grades.name, hand_in.author)
+        if time and instant(time, grades.course, grades.assignment.policy) > hand_in.received_at:
+            hand_ins.count(record, hand_in, "Moodle has a later hand-in than this. Download and grade again.")
+        elif time and is_of_earlier_work(time, hand_in, own):
+            older.append(student.key)
         else:
             late = None if row.days_late is None else row.days_late > 0
             times = {"submitted_at": time, "late": late, "days_late": row.days_late}
-            hand_ins.set_receipt(grades.record, hand_in, hand_in.receipt.model_copy(update=times))
+            hand_ins.set_receipt(record, hand_in, hand_in.receipt.model_copy(update=times))
+    return sentences({"Download the worksheet again. Its times were not used, as they are of earlier work by": older})
 
 
 def _with_one_penalty(standings: list[Standing], penalty_by: PenaltyBy | None, notes: list[str]) -> list[Standing]:

@@ -49,7 +49,7 @@ def is_far_behind(record: Record) -> bool:
 
 
 def gradebook(record: Record, as_cached: bool = False) -> Gradebook:
-    every = assignments.every(record)
+    every = [one for one in assignments.every(record) if not one.policy.left_out]
     columns, rows = [_cells(record, one, as_cached) for one in every], []
     for student in people.with_roles(record, "student"):
         cells = [column.get(student.id, _NOTHING) for column in columns]
@@ -82,4 +82,4 @@ def _cells(record: Record, assignment: Assignment, as_cached: bool) -> dict[int,
 
 def _cell(standing: Standing) -> Cell:
     pending, late = standing.grade.pending if standing.grade else 0, standing.lateness.late
-    return Cell(standing.status, standing.total, pending, standing.unpublished, late, bool(standing.flags))
+    return Cell(standing.status, standing.total, pending, len(standing.unpublished), late, bool(standing.flags))

@@ -21,6 +21,7 @@ from grader.course.model import (
 )
 from grader.course.model.grade import calculate
 from grader.course.model.lateness import extension_of, lateness
+from grader.course.model.marks import Given, Unpublished
 from grader.course.services import assignments
 from grader.course.store import Record, hand_ins, people, results
 from grader.course.store.decisions import DISMISSALS, MARKS, OVERRIDES, POINTS, Key
@@ -178,23 +179,24 @@ class Grades:
         if known := self._doubted.get(student.id):
             whole.append(f"This may be the same person as {known}.")
         doubts = [(doubt, "", "") for doubt in dict.fromkeys(whole) if doubt]
-        grade, unpublished = None, 0
+        grade, unpublished = None, list[Unpublished]()
         if scores:
             marks, unpublished = self._marks_on(hand_in, scores, doubts)
             grade = calculate(scores, marks, late, hand_in.mending.deduction if hand_in.mending else 0)
         flags = (_flag(hand_in, *doubt) for doubt in doubts)
         kept = tuple(flag for flag in flags if (hand_in.author, "", flag.key) not in self._dismissed)
-        return Standing(student, group, hand_in, grade, late, kept, unpublished)
+        return Standing(student, group, hand_in, grade, late, kept, tuple(unpublished))
 
     def _marks_on(
         self, hand_in: HandIn, scores: Scores, doubts: list[tuple[str, str, str]]
-    ) -> tuple[dict[tuple[str, str], Points], int]:
-        """People's marks that count here, and how many differ from those published. It adds to `doubts`."""
-        marks, unpublished, overrides, earlier = {}, 0, self.overrides(hand_in.author), None
+    ) -> tuple[dict[tuple[str, str], Points], list[Unpublished]]:
+        """People's marks that count here, and those that differ from what is published. It adds to `doubts`."""
+        marks, unpublished, overrides, earlier = {}, [], self.overrides(hand_in.author), None
         for answer in scores.answers:
             if not (overrides or answer.review or answer.verdict == "pending"):
                 continue
-            key, draft, public, doubt = (answer.question, answer.name), None, None, ""
+            key, doubt = (answer.question, answer.name), ""
+            draft = public = own = shown = None
             if answer.verdict == "pending":
                 mark = self.mark(answer.question, answer.digest)
                 draft, public = self.points(answer.question, mark.value), mark.published
@@ -206,10 +208,10 @@ class Grades:
                         doubt = f"The answer has changed since {earlier[answer.question].who} marked it."
             if override := overrides.get(key):
                 own, shown = (holding(one, hand_in, answer) for one in (override.value, override.published))
-                draft, public = own or draft, shown or public
                 doubt = _doubt_of(override, hand_in, answer) or ("" if own else doubt)
-            unpublished += draft != public
-            if counted := draft if self.draft else public:
+            if (own or draft) != (shown or public):
+                unpublished.append(Unpublished(answer, Given(public, shown), Given(draft, own)))
+            if counted := (own or draft) if self.draft else (shown or public):
                 marks[key] = counted
             elif answer.review and not answer.held:
                 doubts.append((answer.review, *key))

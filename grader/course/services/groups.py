@@ -1,20 +1,22 @@
 """Say who hands in an assignment together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from grader.course.model import Group, Person
+from grader.course.model import ConfirmationNeededError, Group, Person
 from grader.course.model.names import name_key
 from grader.course.services import assignments, variants
 from grader.course.store import Record, hand_ins, people
 from grader.course.store.decisions import log
 from grader.errors import UserError
-from grader.text import sentences
+from grader.text import listed, sentences, token_of
 
 of = people.groups
 
 
-def set_groups(record: Record, name: str, members: Mapping[str, Sequence[str]], *, who: str) -> list[str]:
+def set_groups(
+    record: Record, name: str, members: Mapping[str, Sequence[str]], *, confirmed: Collection[str] = (), who: str
+) -> list[str]:
     """Replace an assignment's groups. A member is an id or a full name. Returns notices."""
     with record.transaction():
         assignments.get(record, name)
@@ -32,6 +34,8 @@ def set_groups(record: Record, name: str, members: Mapping[str, Sequence[str]], 
                 raise UserError(f"{author.name} and {title} are the same name. Spell it one way. Nothing was changed.")
             new[author] = Group(author, tuple(sorted((p for p in placed if placed[p] == title), key=lambda p: p.key)))
             _adopt(record, name, author, [p for p in directory.named(title) if p not in placed])
+        if new and (concerns := _concerns(record, name, before, new)).keys() - confirmed:
+            raise ConfirmationNeededError(concerns)
         people.set_groups(record, name, new.values())
         variants.reconsider(record)
         for author in before | new:
@@ -52,6 +56,21 @@ def set_groups(record: Record, name: str, members: Mapping[str, Sequence[str]], 
         ],
     }
     return sentences(lists)
+
+
+def _concerns(record: Record, name: str, before: dict[Person, Group], new: dict[Person, Group]) -> dict[str, str]:
+    """Who would gain or lose a group's hand-in. A list that was sorted anew can give every group another's name."""
+    everyone, moves = people.everyone(record), []
+    for author in before | new:
+        senders = {everyone[one.sender] for one in hand_ins.of_author(record, name, author.id)}
+        now = set(new[author].members if author in new else ())
+        strangers = {one for one in senders - now if one.role == "student" and not one.removed}
+        was = set(before[author].members) if author in before else strangers
+        if senders and was and was != now:
+            changes = {"would get its work and grade": now - was, "would lose its grade": was - now}
+            told = [f"{listed(sorted(map(str, some)), 10)} {what}" for what, some in changes.items() if some]
+            moves.append(f"{author.name} has handed in: {'; '.join(told)}.")
+    return {token_of(moves): " ".join(moves)} if moves else {}
 
 
 def _author(record: Record, title: str) -> Person:

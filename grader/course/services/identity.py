@@ -94,6 +94,8 @@ def _merge(record: Record, goes: Person, stays: Person, who: str) -> None:
             hand_ins.count_none(record, assignment.name, loses.author)
             unsure = later is None and new.job.work != old.job.work and not (new.receipt.place and old.receipt.place)
             hand_ins.count(record, counts, NO_ORDER if unsure else "")
+        if any(one.counts for one in hand_ins.of_author(record, assignment.name, goes.id)):
+            hand_ins.give(record, assignment.name, goes, stays)
         extensions = assignment.policy.extensions
         if goes.id in extensions and stays.id not in extensions:
             policy = assignment.policy.model_copy(update={"extensions": extensions | {stays.id: extensions[goes.id]}})

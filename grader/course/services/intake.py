@@ -9,7 +9,16 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from grader import notebooks
-from grader.course.model import Assignment, ConflictError, HandIn, Lateness, Mending, Person, Receipt
+from grader.course.model import (
+    Assignment,
+    ConfirmationNeededError,
+    ConflictError,
+    HandIn,
+    Lateness,
+    Mending,
+    Person,
+    Receipt,
+)
 from grader.course.model.lateness import extension_of, lateness
 from grader.course.services import assignments
 from grader.course.services.variants import Owners
@@ -46,15 +55,6 @@ class Received(NamedTuple):
     """False if the same cells and files already count, so that nothing was stored."""
 
 
-class ConfirmationNeededError(UserError):
-    """The hand-in could cost the student marks. Nothing was stored."""
-
-    def __init__(self, concerns: dict[str, str]) -> None:
-        super().__init__(" ".join(concerns.values()))
-        self.concerns = concerns
-        """A sentence for each kind: "late", "blank" or "other assignment"."""
-
-
 def hand_ins(record: Record, name: str, student: Person) -> list[HandIn]:
     """A student's own and their group's, oldest first. Once the group has one, none of their own counts."""
     group = people.group_of(record, name, student)
@@ -67,7 +67,7 @@ def is_shown(record: Record, name: str, student: Person) -> bool:
     """A closed assignment may be a draft or an exam, so it shows only once they have work in it or it was due."""
     policy = assignments.get(record, name).policy
     was_due = policy.deadline is not None and policy.deadline < datetime.now(UTC)
-    return policy.open or was_due or bool(hand_ins(record, name, student))
+    return not policy.left_out and (policy.open or was_due or bool(hand_ins(record, name, student)))
 
 
 def work(record: Record, hand_in: HandIn) -> Submission | str:
@@ -83,7 +83,7 @@ def allowance(record: Record, name: str, student: Person, now: datetime | None =
     extension = extension_of(policy, [one.id for one in (group.members if group else [student])])
     receipt = Receipt(source="web", submitted_at=now or datetime.now(UTC))
     late, refusal = lateness(assignments.course(record), policy, extension, receipt), ""
-    if not policy.open:
+    if not policy.open or policy.left_out:
         refusal = "This assignment is closed."
     elif late.late and not 0 < late.share < 1:  # A hand-in that could earn nothing would only replace one that did.
         refusal = "The deadline has passed. If you need more time, ask your teacher for an extension."
@@ -117,8 +117,9 @@ def hand_in(
         if sum(one.waiting and one.received_at > now - _WAIT for one in earlier) >= MOST_WAITING:
             raise UserError(f"{MOST_WAITING} of your hand-ins are still being graded. Try again when one is done.")
         if terms.lateness.late:
-            concerns["late"] = f"The deadline has passed, so this loses {100 * terms.lateness.share:g}% of its marks."
-            concerns["late"] += " It replaces your earlier hand-in, even if that earned more." if current else ""
+            cost = f"{100 * terms.lateness.share:g}%"
+            replaces = " It replaces your earlier hand-in, even if that earned more." if current else ""
+            concerns[f"late {cost}"] = f"The deadline has passed, so this loses {cost} of its marks.{replaces}"
         if concerns.keys() - confirmed:
             raise ConfirmationNeededError(concerns)
         receipt = Receipt(source="web", origin=file_name, submitted_at=now)
@@ -143,8 +144,7 @@ def mend(record: Record, hand_in_id: int, notebook: bytes, reason: str, deductio
         most = assignments.get(record, name).max_score
         if not 0 <= deduction <= most:
             raise UserError(f"The deduction must be from 0 to {most:g} points, not {deduction:g}.")
-        original = seen.mending.original if seen.mending else seen.id
-        mending = Mending(original=original, reason=reason.strip(), deduction=deduction, who=who)
+        mending = Mending(original=seen.original, reason=reason.strip(), deduction=deduction, who=who)
         copy = Submission(notebook, {} if isinstance(old, str) else old.files)
         log(record, who, "mended a copy", name, [author.id], after=f"{mending.reason} (less {deduction:g})")
         variant = seen.job.variant and Owners(record, name).variant(author, copy)
@@ -155,8 +155,7 @@ def mend(record: Record, hand_in_id: int, notebook: bytes, reason: str, deductio
 
 def changes(record: Record, mended: HandIn) -> str:
     """What staff changed in a mended copy, as a unified diff."""
-    original = get(record, mended.mending.original) if mended.mending else None
-    before, after = (_listing(work(record, one)) for one in (original or mended, mended))
+    before, after = (_listing(work(record, one)) for one in (get(record, mended.original) or mended, mended))
     return "\n".join(difflib.unified_diff(before, after, "handed in", "mended", n=1, lineterm=""))
 
 
@@ -195,8 +194,7 @@ def _repeats(record: Record, current: HandIn, new: Submission, cells: list[noteb
     def typed(cells: list[notebooks.Cell]) -> list[object]:
         return [(cell.kind, cell.source.rstrip(), cell.attachments) for cell in cells if cell.source.strip()]
 
-    original = get(record, current.mending.original) if current.mending else None
-    for old in (work(record, one) for one in (current, original) if one):
+    for old in (work(record, one) for one in {current, get(record, current.original) or current}):
         with suppress(UserError):
             if isinstance(old, Submission) and old.files == new.files and typed(_cells(old.notebook)) == typed(cells):
                 return True

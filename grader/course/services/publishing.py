@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from grader.course.model import ConflictError, HandIn, Person, Points
-from grader.course.model.marks import describe
-from grader.course.services.grades import Grades, holding
+from grader.course.model.marks import Given, describe
+from grader.course.services.grades import Grades
 from grader.course.store import Record
 from grader.course.store.decisions import MARKS, OVERRIDES, Key, log
 from grader.text import token_of
@@ -69,26 +69,19 @@ def _plan(grades: Grades) -> tuple[Preview, set[Key], set[Key]]:
     marks, overrides, changes = set[Key](), set[Key](), dict[object, Change]()
     # Those who are held come last: they see only the marks that they share with someone else.
     for standing in [*(one for one in standings if one.status != "held"), *withheld]:
-        hand_in, grade, free = standing.hand_in, standing.grade, standing.status != "held"
-        assert hand_in
-        assert grade
-        own = grades.overrides(hand_in.author)
-        for answer in grade.answers:
-            before = after = None
-            key, override = (0, answer.question, answer.digest), own.get((answer.question, answer.name))
-            if answer.verdict == "pending":
-                before, after = grades.mark(*key[1:]).published, grades.points(key[1], grades.mark(*key[1:]).value)
-            old = holding(override.published, hand_in, answer) if override else None
-            new = holding(override.value, hand_in, answer) if override else None
-            if free and (old or before) != (new or after):
-                marks.update([key] if before != after and not new else [])
-                overrides.update([(hand_in.author, answer.question, answer.name)] if old != new else [])
-            elif old or key not in marks:
-                continue
+        assert standing.hand_in
+        for answer, shown, draft in standing.unpublished:
+            key, author = (0, answer.question, answer.digest), standing.hand_in.author
+            if standing.status != "held":
+                marks.update([key] if shown.mark != draft.mark and not draft.override else [])
+                overrides.update([(author, answer.question, answer.name)] if shown.override != draft.override else [])
+                after = draft
+            elif key in marks and not shown.override:
+                after = Given(draft.mark)
             else:
-                new = None
-            change = Change(answer.question, answer.name, old or before, new or after)
-            same = key, answer.name, change.before, change.after, hand_in.author if old or new else 0
+                continue
+            change = Change(answer.question, answer.name, shown.points, after.points)
+            same = key, answer.name, change.before, change.after, author if shown.override or after.override else 0
             changes.setdefault(same, change).students.append(standing.student)
     order = {question.id: index for index, question in enumerate(grades.assignment.outline.questions)}
     listed = sorted(changes.values(), key=lambda change: order.get(change.question, 0))

@@ -46,6 +46,11 @@ def pending(record: Record, name: str) -> Upgrade:
     return Upgrade(moves, token_of(name, moves))
 
 
+def is_waiting(record: Record, name: str) -> bool:
+    """Whether a hand-in that counts has a new grader's result waiting. This is much quicker than `pending`."""
+    return any(one.counts for job in _proposed(record, name) for one in hand_ins.of_job(record, job))
+
+
 def accept(record: Record, name: str, token: str, *, who: str) -> None:
     with record.transaction():
         if (upgrade := pending(record, name)).token != token and upgrade.moves:

@@ -23,6 +23,12 @@ _QUEUE = f"""SELECT h.assignment, h.work, h.variant FROM {_WITH_RESULTS}
             = (h.assignment, 'proposed', h.work, h.variant, a.version, a.grader)))
     AND coalesce(?, h.assignment) = h.assignment
     AND (SELECT folded_key FROM people WHERE id = h.author) IS NOT NULL ORDER BY r.work IS NOT NULL, h.id"""
+# Work that is handed in anew for a group, or alone after a group has ended, must not shed an override.
+_INHERIT_OVERRIDES = """INSERT OR IGNORE INTO decisions
+    SELECT assignment, kind, ?2, question, subject, value, published, version, who, at FROM decisions
+    WHERE (assignment, kind) = (?1, 'override') AND author != ?2 AND author IN (
+        SELECT person FROM members WHERE (assignment, author) = (?1, ?2)
+        UNION SELECT author FROM hand_ins WHERE (assignment, sender) = (?1, ?2)) ORDER BY version DESC"""
 
 
 def digest_of(work: Work) -> str:
@@ -55,6 +61,7 @@ def add(
             record.query("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", digest, path, content)
         if counts:
             count_none(record, assignment, author.id)
+        record.query(_INHERIT_OVERRIDES, assignment, author.id)
         added = record.insert(
             "hand_ins",
             assignment=assignment,
@@ -82,14 +89,17 @@ def count(record: Record, hand_in: HandIn, caution: str = "") -> None:
 
 
 def give(record: Record, assignment: str, author: Person, to: Person) -> None:
-    """Move one assignment's hand-ins, with their overrides, to another author."""
-    for table in "hand_ins", "decisions":
+    """Move one assignment's hand-ins, with their overrides, to another author. They outweigh that one's."""
+    for table in "hand_ins", "OR REPLACE decisions":
         record.query(f"UPDATE {table} SET author = ? WHERE assignment = ? AND author = ?", to.id, assignment, author.id)
 
 
 def set_receipt(record: Record, hand_in: HandIn, receipt: Receipt) -> None:
+    """An original and its mended copies share one."""
     stored = receipt.model_dump_json(exclude_defaults=True)
-    record.query("UPDATE hand_ins SET receipt = ? WHERE id = ?", stored, hand_in.id)
+    for one in of_author(record, hand_in.job.assignment, hand_in.author):
+        if one.original == hand_in.original:
+            record.query("UPDATE hand_ins SET receipt = ? WHERE id = ?", stored, one.id)
 
 
 def set_variant(record: Record, hand_in: HandIn, variant: str) -> None:

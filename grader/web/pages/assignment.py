@@ -26,7 +26,7 @@ def home() -> str:
         students=len(identity.students(record())),
         written=[(question, *progress.get(question.id, (0, 0))) for question in written],
         notices=assignments.notices(record(), name),
-        moves=len(upgrades.pending(record(), name).moves),
+        upgraded=upgrades.is_waiting(record(), name),
     )
 
 

@@ -24,7 +24,7 @@ def home() -> str:
         behind=behind,
         students=len(identity.students(record())),
         assignments=[(one, gradebook.counts(record(), one.name, as_cached=behind)) for one in every],
-        upgraded=[one for one in every if upgrades.pending(record(), one.name).moves],
+        upgraded=[one for one in every if upgrades.is_waiting(record(), one.name)],
         failed=failed.most_common(),
         requests=len(regrades.requests(record(), open_only=True)),
         questions=len(identity.questions(record())),

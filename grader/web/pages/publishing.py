@@ -37,7 +37,8 @@ def publish() -> ResponseReturnValue:
 
 @pages.get("/upgrade")
 def upgrade() -> str:
-    return render_template("staff/upgrade.html", upgrade=upgrades.pending(record(), assignment().name))
+    listed, waiting = upgrades.pending(record(), assignment().name), upgrades.is_waiting(record(), assignment().name)
+    return render_template("staff/upgrade.html", upgrade=listed, waiting=waiting)
 
 
 @pages.post("/upgrade")

@@ -5,10 +5,11 @@ from flask.typing import ResponseReturnValue
 
 from grader.course.model import RegradeRequest
 from grader.course.services import assignments, marking, regrades
+from grader.course.services.grades import Grades
 from grader.report.work import Exhibits
 from grader.web import forms
 from grader.web.pages import ASSIGNMENT, Pages
-from grader.web.pages.hand_ins import draft_grades, hand_in_of
+from grader.web.pages.hand_ins import hand_in_of
 from grader.web.site import assignment, record, who
 
 pages = Pages(__name__, "staff")
@@ -29,7 +30,7 @@ def queue() -> str:
 
 @pages.get(_ONE)
 def show(request_id: int) -> str:
-    asked, grades = _request(request_id), draft_grades()
+    asked, grades = _request(request_id), Grades(record(), assignment().name)
     hand_in = hand_in_of(asked.hand_in)
     standing = grades.of_hand_in(hand_in)
     result = grades.result(standing) if standing.grade else None
@@ -41,6 +42,7 @@ def show(request_id: int) -> str:
         "staff/regrade.html",
         asked=asked,
         standing=standing,
+        counts=regrades.counts_for(record(), asked.student, hand_in),
         question=result.questions[0] if result and result.questions else None,
         given=result.given if result else {},
         exhibits=Exhibits(result) if result else None,

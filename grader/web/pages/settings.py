@@ -42,6 +42,7 @@ def rules() -> str:
         extensions=[(student, extensions[student.id]) for student in students if student.id in extensions],
         groups=groups.of(record(), name),
         notices=assignments.notices(record(), name),
+        group_list=forms.kept_file("groups"),
     )
 
 
@@ -50,6 +51,7 @@ def rules() -> str:
 def save_rules() -> ResponseReturnValue:
     readers: dict[str, Callable[[str], Any]] = {
         "open": bool,
+        "left_out": bool,
         "deadline": lambda text: assignments.read_deadline(record(), text) if text else None,
         "penalty": lambda text: deadlines.read_penalty(text) if text else Penalty(),
         "attempts": _attempts,
@@ -83,8 +85,10 @@ def extend() -> ResponseReturnValue:
 @pages.post(f"{_RULES}/groups")
 @forms.refused_on(rules)
 def set_groups() -> ResponseReturnValue:
-    members = {} if "end" in request.form else read_groups(forms.file("groups", "the list of groups"))
-    notices = groups.set_groups(record(), assignment().name, members, who=who())
+    if not (group_list := forms.kept_file("groups")) and "end" not in request.form:
+        raise UserError("Choose the list of groups first.")
+    members = read_groups(group_list.data) if group_list else {}
+    notices = groups.set_groups(record(), assignment().name, members, confirmed=forms.confirmed(), who=who())
     return forms.done(".rules", "The groups are saved." if members else "There are no groups now.", *notices)
 
 

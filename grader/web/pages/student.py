@@ -30,10 +30,9 @@ def home() -> ResponseReturnValue:
 
 @pages.get("/<assignment>")
 def show() -> str:
-    name, own, error = assignment().name, _hand_ins(), g.get("refusal")
-    concerns = error.concerns if isinstance(error, intake.ConfirmationNeededError) else {}
+    name, own = assignment().name, _hand_ins()
     if not intake.is_shown(record(), name, me()):
-        abort(400 if error else 403, "This assignment is closed, and takes no hand-ins.")
+        abort(400 if "refusal" in g else 403, "This assignment is closed, and takes no hand-ins.")
     grades = Grades(record(), name)
     return render_template(
         "student/assignment.html",
@@ -45,9 +44,6 @@ def show() -> str:
         requests=regrades.requests(record(), name, me()),
         most_bytes=forms.UPLOAD_BYTES,
         too_large=uploads.TOO_LARGE,
-        problem=f"{error} Nothing was handed in, and no attempt was used." if error and not concerns else "",
-        concerns=concerns,
-        confirmed=_confirmed(),
         alone=len(_assignments()) == 1,
     )
 
@@ -55,7 +51,7 @@ def show() -> str:
 @pages.get("/<assignment>/starter.zip")
 def starter() -> ResponseReturnValue:
     name = assignment().name
-    if name not in site().starters or not assignment().policy.open:
+    if name not in site().starters or not assignment().policy.open or assignment().policy.left_out:
         abort(404)
     return forms.attachment(site().starters[name](me()), f"{name}.zip")
 
@@ -68,7 +64,7 @@ def hand_in() -> ResponseReturnValue:
         abort(404)
     uploads.count_upload()
     file_name, work = uploads.read_upload()
-    received = intake.hand_in(record(), name, me(), work, file_name, confirmed=_confirmed(), now=now)
+    received = intake.hand_in(record(), name, me(), work, file_name, confirmed=forms.confirmed(), now=now)
     number = [one.id for one in _hand_ins()].index(received.hand_in.id) + 1
     # One that the form's page did not list yet came from this same form, as after a double click.
     repeated = not received.new and number <= forms.integer("listed")
@@ -128,11 +124,6 @@ def ask_regrade(number: int) -> ResponseReturnValue:
 
 def _assignments() -> list[Assignment]:
     return [one for one in assignments.every(record()) if intake.is_shown(record(), one.name, me())]
-
-
-def _confirmed() -> list[str]:
-    """The concerns that the student has read and overruled."""
-    return [kind for kind in request.form.get("confirmed", "").split(",") if kind]
 
 
 def _hand_ins() -> list[HandIn]:

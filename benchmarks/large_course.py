@@ -31,7 +31,8 @@ def fill(out: Path, folders: list[Path], students: int) -> None:
     """Everyone hands in everything, and no two write the same.
 
     Every written answer is marked. The marks are published, but for the last assignment's, in which one student in
-    twenty also has a held answer. One in twenty has asked for a regrade of the first.
+    twenty also has a held answer, and a new grader would move everyone's grade. One in twenty has asked for a
+    regrade of the first.
     """
     with Record(out, create=True) as record, queue.Grading(record, folders) as grading:
         entries = [Identity(f"s{n:04}", f"Student {n}", (OutsideId("id", f"s{n:04}"),)) for n in range(students)]
@@ -73,4 +74,7 @@ def _fill_assignment(record, name, people, samples, notebook, last):
                 MARKS.put(record, name, (0, question.id, answer.digest), decision)
         work = Submission(notebook if number == 0 else b'{"cells": []}', {"note.txt": f"{name} {number}".encode()})
         hand_in = stored.add(record, name, person, work, receipt, sender=person.id)
+        if last:
+            results.save(record, hand_in.job, "current", assignment.version._replace(grader="earlier"), result)
+            result.questions[0].answers[-1].score += 0.25
         queue.store(record, hand_in.job, assignment.version, result)

@@ -75,6 +75,10 @@ class HandIn:
         """Its own id or, for a mended copy, that of the hand-in which it stands for."""
         return self.mending.original if self.mending else self.id
 
+    @property
+    def deduction(self) -> float:
+        return self.mending.deduction if self.mending else 0
+
 
 class Answer(NamedTuple):
     """One answer's automatic mark, without its feedback."""

@@ -7,6 +7,7 @@ from grader.course.model import (
     Answer,
     Decision,
     Flag,
+    Grade,
     Group,
     HandIn,
     Mark,
@@ -83,13 +84,19 @@ class Grades:
         """By the given hand-in, or else by the one that counts: their group's, if that has one."""
         return self._of(student, people.group_of(self.record, self.name, student), hand_in)
 
-    def of_hand_in(self, hand_in: HandIn, scores: Scores | None = None) -> Standing:
-        """The author's standing by this hand-in. `scores` stand in for its result, to see what a regrade would do."""
+    def of_hand_in(self, hand_in: HandIn) -> Standing:
+        """The author's standing by this hand-in."""
         author = people.get(self.record, hand_in.author)
         assert author
         shared = (one for one in people.groups(self.record, self.name) if one.author == author)
         group = next(shared, None) if author.role == "group" else people.group_of(self.record, self.name, author)
-        return self._of(author, group, hand_in, scores)
+        return self._of(author, group, hand_in)
+
+    def regraded(self, standing: Standing, scores: Scores) -> Grade:
+        """What the grade would be with other automatic marks."""
+        assert standing.hand_in
+        marks, _ = self._marks_on(standing.hand_in, scores, [])
+        return calculate(scores, marks, standing.lateness, standing.hand_in.deduction)
 
     def result(self, standing: Standing, whole: bool = True) -> Result:
         """The result with people's marks written in. Only the `whole` has code, pictures and written text."""
@@ -164,16 +171,14 @@ class Grades:
     def _scores(self, hand_in: HandIn) -> Scores | None:
         return None if hand_in.waiting else results.scores(self.record, hand_in.job)
 
-    def _of(
-        self, student: Person, group: Group | None, hand_in: HandIn | None, scores: Scores | None = None
-    ) -> Standing:
+    def _of(self, student: Person, group: Group | None, hand_in: HandIn | None) -> Standing:
         hand_in = hand_in or self._counting(student, group)
         if hand_in is None:
             return Standing(student, group)
         policy = self.assignment.policy
         extension = extension_of(policy, [student.id, *(one.id for one in (group.members if group else ()))])
         late = lateness(self.course, policy, extension, hand_in.receipt)
-        scores = scores or self._scores(hand_in)
+        scores = self._scores(hand_in)
         whole = [hand_in.receipt.doubt, *(one.caution for one in self._own(hand_in.author) if one.id >= hand_in.id)]
         whole += [late.doubt if policy.penalty.percent else "", scores.problem if scores else ""]
         if known := self._doubted.get(student.id):
@@ -182,7 +187,7 @@ class Grades:
         grade, unpublished = None, list[Unpublished]()
         if scores:
             marks, unpublished = self._marks_on(hand_in, scores, doubts)
-            grade = calculate(scores, marks, late, hand_in.mending.deduction if hand_in.mending else 0)
+            grade = calculate(scores, marks, late, hand_in.deduction)
         flags = (_flag(hand_in, *doubt) for doubt in doubts)
         kept = tuple(flag for flag in flags if (hand_in.author, "", flag.key) not in self._dismissed)
         return Standing(student, group, hand_in, grade, late, kept, tuple(unpublished))

@@ -6,7 +6,7 @@ only where it moves no mark; the rest waits until staff have seen the list and a
 
 from dataclasses import dataclass, replace
 
-from grader.course.model import ConflictError, Grade, HandIn, Job, Person, Scores, Version
+from grader.course.model import ConflictError, Grade, Job, Person, Scores, Version
 from grader.course.model.hand_ins import digest_of
 from grader.course.services import assignments
 from grader.course.services.grades import Grades
@@ -81,10 +81,10 @@ def regrade(record: Record, job: Job, version: Version, new: Result) -> None:
     assert stored
     _keep_written_marks(record, job, old, new)
     grades, scores = Grades(record, job.assignment), Scores.of(new, job.work)
-    counting = [one for one in hand_ins.of_job(record, job) if one.counts]
+    counting = (grades.of_hand_in(one) for one in hand_ins.of_job(record, job) if one.counts)
     if stored.grader == version.grader:
         results.set_aside(record, job)
-    elif any(_move(grades, one, None, scores) for one in counting):
+    elif any(one.grade and _move(one.student, one.grade, grades.regraded(one, scores)) for one in counting):
         results.save(record, job, "proposed", version, new)
         return
     _adopt(record, job, version, new)
@@ -150,26 +150,22 @@ def _moves(record: Record, name: str, jobs: set[Job], state: results.State) -> l
     if not jobs:
         return []
     grades, moves = Grades(record, name), []
-    for standing in grades.everyone():
-        if standing.grade and standing.hand_in and standing.hand_in.job in jobs:
-            other = results.scores(record, standing.hand_in.job, state)
-            move = _move(grades, standing.hand_in, *((None, other) if state == "proposed" else (other, None)))
-            moves += [replace(move, student=standing.student)] if move else []
-    return moves
+    for one in grades.everyone():
+        scores = results.scores(record, one.hand_in.job, state) if one.hand_in and one.hand_in.job in jobs else None
+        if one.grade and scores:
+            other = grades.regraded(one, scores)
+            moves.append(_move(one.student, *((one.grade, other) if state == "proposed" else (other, one.grade))))
+    return list(filter(None, moves))
 
 
-def _move(grades: Grades, hand_in: HandIn, old: Scores | None, new: Scores | None) -> Move | None:
-    """None stands for the current scores. A mark that a person set does not move."""
-    standings = grades.of_hand_in(hand_in, old), grades.of_hand_in(hand_in, new)
-    before, after = (one.grade for one in standings)
-    if before is None or after is None:
-        return None
+def _move(student: Person, before: Grade, after: Grade) -> Move | None:
+    """A mark that a person set does not move."""
     was, now = _by_answer(before), _by_answer(after)
     pairs = {name: (was.get(name, (0.0, False)), now.get(name, (0.0, False))) for name in was | now}
     moved = {name: (one[0], other[0]) for name, (one, other) in pairs.items() if one[0] != other[0]}
     opened = tuple(name for name, (one, other) in pairs.items() if other[1] and not one[1])
     if moved or opened or (before.total, before.max_score) != (after.total, after.max_score):
-        return Move(standings[0].student, before.total, after.total, moved, opened)
+        return Move(student, before.total, after.total, moved, opened)
     return None
 
 

@@ -3,8 +3,8 @@
 1. Names that follow an LMS's pattern are its download, at any depth.
 2. A folder with nothing beside it only wraps the class.
 3. Otherwise each notebook, folder or archive is one student's.
-4. But a folder that holds answers under several names may be a section. If all the work lies in such folders, and no
-   name is in two of them, they are sections. In any other case staff are asked.
+4. But a folder that holds this assignment's notebooks under several names may be a section. If all the work lies in
+   such folders, and no name repeats another, they are sections. In any other case staff are asked.
 """
 
 import re
@@ -14,15 +14,18 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from grader.errors import UserError
-from grader.lms.files import ARCHIVE_DEPTH, ARCHIVE_SUFFIX, Archives, File, Quota, UnreadableError
+from grader.lms.files import ARCHIVE_DEPTH, ARCHIVE_SUFFIX, FOLDER_DEPTH, Archives, File, Quota, UnreadableError
 from grader.lms.layouts import Attempt, Entries, entries_of, lms_attempts
 from grader.lms.names import squashed
-from grader.lms.notebooks import CHECKPOINTS, answers_any, may_hold_work
+from grader.lms.notebooks import CHECKPOINTS, may_be_for, may_hold_work
 from grader.lms.plain import may_be_student, plain_attempts, stem
 from grader.lms.times import TIMESTAMP_FILE
 from grader.text import folded, listed
 
-_COPY_MARK = re.compile(r"\(\d+\)|(?<![a-z])(?:copy(?: of)?|old|new|draft|final|scratch|backup|untitled)\d*(?![a-z])")
+_NAMES_NOBODY = (
+    r"\(\d+\)|(?<![a-z])(?:(?:copy(?: of)?|old|new|draft|final|scratch|backup|untitled|v(?=\d))\d*"
+    r"|hw|homework|assignment|exercises?|notebook|work|solutions?|answers?|submission)(?![a-z])"
+)
 
 
 class Sections(NamedTuple):
@@ -40,13 +43,16 @@ class SectionsError(UserError):
         self.unsure, self.others = unsure, others
         """Each such folder with its answers, and the folders beside them."""
         folders = listed((f"{name} ({listed(answers, 3)})" for name, answers in unsure.items()), 20)
-        super().__init__(f"These folders hold several answers, so each may be a section or one student's: {folders}.")
+        beside = f" Beside them: {listed(others)}." if others else ""
+        super().__init__(f"Each of these folders may be a section or one student's: {folders}.{beside}")
 
 
 class Finder:
-    def __init__(self, archives: Archives, hints: Collection[str], sections: Sections) -> None:
-        """`hints` tell an answer to this assignment from other notebooks."""
+    def __init__(self, archives: Archives, assignment: str, hints: Collection[str], sections: Sections) -> None:
+        """`hints` tell this assignment's notebooks from others."""
         self._archives, self._hints, self._asks = archives, hints, not sections.no_others
+        title = r"[\W_]*".join(re.findall(r"[^\W\d_]+|\d+", folded(assignment)))
+        self._names_nobody = re.compile(rf"(?<![^\W_]){title}(?![^\W_])|{_NAMES_NOBODY}")
         self._sections = set(map(folded, sections.names))
         self.not_found = set(self._sections)
         """The sections that staff named, but that no folder has been so far."""
@@ -63,51 +69,70 @@ class Finder:
             for name, inside in with_work.items()
             if len(inside[0].parts) > 1 or inside[0].is_archive
         }
-        classes = _downloads(folders) | {name for name in folders if folded(name) in self._sections}
+        downloads, parent = _downloads(folders), (home, *above)[-1]
+        classes = downloads | {name for name in folders if folded(name) in self._sections}
         self.not_found -= set(map(folded, [home, *classes]))
-        if not attempts and sum(name in with_work or may_be_student(one) for name, one in entries.items()) == 1:
-            classes |= {name for name, contents in folders.items() if _wraps_class(contents, (home, *above)[-1])}
-        if self._asks:
-            others = {name: contents for name, contents in folders.items() if name not in classes}
-            classes |= self._told_sections(others, all_work=len(others) == len(with_work) and not attempts)
+        alone = not attempts and len(with_work) == 1
+        if alone and not any(may_be_student(inside) for name, inside in entries.items() if name not in with_work):
+            classes |= {name for name, contents in folders.items() if _wraps_class(contents, parent)}
+        others = {name: contents for name, contents in folders.items() if name not in classes}
+        if self._asks and (alone or not any(_is_collected(contents, parent) for contents in others.values())):
+            all_work = len(others) == len(with_work) and not attempts
+            classes |= self._told_sections(others, above, all_work, among_sections=bool(classes - downloads))
+        # Beside a download, or the one folder that holds the class, only notebooks are worth a row.
+        has_strays = (attempts or downloads or (alone and classes)) and not (given and with_work.keys() - classes)
+        kept = with_work if has_strays or not with_work else entries
         for name in sorted(classes):
             attempts += self.attempts_in(folders[name], (*above, name), home)
-        # Beside a class, only notebooks are worth a row.
-        kept = with_work if attempts and not given else entries
         return attempts + plain_attempts([file for name in kept if name not in classes for file in kept[name]], above)
 
     def _contents(self, entry: list[File], above: tuple[str, ...]) -> list[File]:
         first = entry[0]
+        if len(above) >= FOLDER_DEPTH:
+            return []
         if len(first.parts) > 1:
             return [file.at(*file.parts[1:]) for file in entry if len(file.parts) > 1]
-        if sum(bool(ARCHIVE_SUFFIX.search(part)) for part in above) < ARCHIVE_DEPTH:
+        if first.is_archive and sum(bool(ARCHIVE_SUFFIX.search(part)) for part in above) < ARCHIVE_DEPTH:
             with suppress(UnreadableError):  # It is then one student's, and the failure is reported for them.
                 return self._archives.members(first, Quota.for_download())
         return []
 
-    def _told_sections(self, folders: Entries, all_work: bool) -> set[str]:
-        """Rule 4. A folder's own name is nobody else's, and nor is that of a neighbour's only answer, such as "hw"."""
-        answers = {name: self._answers(contents) for name, contents in folders.items()}
-        foreign = {name: own.keys() - {_bare(stem(name))} for name, own in answers.items()}
-        usual = {bare for name, own in answers.items() if len(own) == 1 for bare in foreign[name]}
-        unsure = {name: own for name, own in answers.items() if len(foreign[name] - usual) > 1}
-        repeated = any(count > 1 for count in Counter(bare for own in unsure.values() for bare in own).values())
-        if unsure and (repeated or len(unsure) < len(folders) or not all_work):
+    def _told_sections(
+        self, folders: Entries, above: tuple[str, ...], all_work: bool, among_sections: bool
+    ) -> set[str]:
+        """Rule 4. A folder's own name is nobody else's, and nor is that of several neighbours' only notebook."""
+        named = {name: self._notebooks(contents, (*above, name)) for name, contents in folders.items()}
+        foreign = {name: own.keys() - {self._bare(stem(name))} for name, own in named.items()}
+        only = Counter(bare for name, own in named.items() if len(own) == 1 for bare in foreign[name])
+        most = 0 if among_sections else 1
+        unsure = {name: own for name, own in named.items() if sum(only[bare] < 2 for bare in foreign[name]) > most}
+        if unsure and (not all_work or len(unsure) < len(folders) or _repeat(list(map(sorted, unsure.values())))):
             listing = {name: list(own.values()) for name, own in unsure.items()}
             raise SectionsError(listing, [name for name in folders if name not in unsure])
         return set(unsure)
 
-    def _answers(self, contents: list[File]) -> dict[str, str]:
-        """A folder's entries that answer the assignment, by their bare names. One entry alone is not opened."""
-        named: Entries = {}
-        for file in _saved_work(contents):
-            if name := _bare(stem(file.name) if len(file.parts) == 1 else file.parts[0]):
-                named.setdefault(name, []).append(file)
+    def _notebooks(self, contents: list[File], above: tuple[str, ...]) -> dict[str, str]:
+        """The entries with this assignment's notebooks, by their bare names, inside any folder that only wraps them."""
+        entries = entries_of(_saved_work(contents))
+        for name, files in entries.items() if len(entries) == 1 else ():
+            if len(inner := self._notebooks(self._contents(files, above), (*above, name))) > 1:
+                return inner
         return {
-            name: files[0].parts[0]
-            for name, files in named.items()
-            if len(named) == 1 or any(answers_any(file, self._hints) for file in files)
+            bare: name
+            for name, files in entries.items()
+            if (bare := self._bare(stem(name) if len(files[0].parts) == 1 else name))
+            if len(entries) == 1 or any(may_be_for(file, self._hints) for file in files)
         }
+
+    def _bare(self, name: str) -> str:
+        """A name without the assignment's own, and without such words as "hw" and "old". It may then be empty."""
+        return squashed(self._names_nobody.sub("", folded(name)))
+
+
+def _repeat(names: list[list[str]]) -> bool:
+    """Whether two folders hold the same name, or one holds only a name and a longer form of it."""
+    every = [name for own in names for name in own]
+    return len(set(every)) < len(every) or any(len(own) == 2 and re.match(rf"{own[0]}\D", own[1]) for own in names)
 
 
 def _downloads(folders: Entries) -> set[str]:
@@ -128,14 +153,13 @@ def _wraps_class(contents: list[File], parent: str) -> bool:
     """Rule 2. It is a student's if its one notebook lies directly in it, or if nbgrader has collected it."""
     work = _saved_work(contents)
     depth = len(work[0].parts) + work[0].is_archive if len(work) == 1 else 0
-    collected = depth == 2 or any(file.parts[1:] == (TIMESTAMP_FILE,) for file in contents)
-    return bool(work) and depth != 1 and not (parent == "submitted" and collected)
+    return bool(work) and depth != 1 and not (_is_collected(contents, parent) or (parent, depth) == ("submitted", 2))
+
+
+def _is_collected(contents: list[File], parent: str) -> bool:
+    """Whether a folder holds one student's assignments as nbgrader keeps them."""
+    return parent == "submitted" and any(file.parts[1:] == (TIMESTAMP_FILE,) for file in contents)
 
 
 def _saved_work(contents: list[File]) -> list[File]:
     return [file for file in contents if may_hold_work(file) and CHECKPOINTS not in file.parts]
-
-
-def _bare(name: str) -> str:
-    """The same for copies, such as "hw (1)" and "hw_old". It is empty for one that is called only "draft"."""
-    return squashed(_COPY_MARK.sub("", folded(name)))

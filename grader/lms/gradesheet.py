@@ -13,6 +13,10 @@ from grader.lms.table import read_table
 from grader.text import sentences
 
 
+class ColumnError(UserError):
+    """Staff must name the column to fill."""
+
+
 class Points(NamedTuple):
     earned: float
     out_of: float
@@ -39,13 +43,14 @@ class GradeSheet:
             return found[0]
         if wanted or len(columns) > 1:
             cause = f"No single grade column is called {wanted!r}" if wanted else "The sheet has several grade columns"
-            raise UserError(f"{cause}. Give --column one of: {', '.join(repr(each.header) for each in columns)}.")
+            raise ColumnError(
+                f"{cause}. Name the column, as one of: {', '.join(repr(each.header) for each in columns)}."
+            )
         graded = sum(number(row.cells[columns[0].index]) is not None for row in self.rows)
         if 2 * graded > len(self.rows) and self._lms != "moodle":  # Moodle's worksheet belongs to one assignment.
-            raise UserError(
+            raise ColumnError(
                 f"The sheet's only grade column, {columns[0].header!r}, has another title and already holds grades. "
-                "Create this assignment in the LMS and download the sheet again, or name that column as --column to "
-                "overwrite it."
+                "Create this assignment in the LMS and download the sheet again, or name that column to overwrite it."
             )
         return columns[0]
 

@@ -57,7 +57,12 @@ class HandIn:
 
 @contextmanager
 def find_hand_ins(
-    paths: Sequence[Path], *, hints: Sequence[str] = (), exclude: Sequence[Path] = (), sections: Sections | None = None
+    paths: Sequence[Path],
+    *,
+    assignment: str = "",
+    hints: Sequence[str] = (),
+    exclude: Sequence[Path] = (),
+    sections: Sections | None = None,
 ) -> Iterator[list[HandIn]]:
     """Everyone's latest hand-in in these notebooks, folders and archives, sorted by student.
 
@@ -67,7 +72,7 @@ def find_hand_ins(
         excluded = {path.resolve() for path in exclude}
         people: dict[tuple[str, str], tuple[Path, list[Attempt]]] = {}
         plain: dict[str, tuple[Path, Attempt]] = {}
-        finder = Finder(archives, hints, sections or Sections())
+        finder = Finder(archives, assignment, hints, sections or Sections())
         for home, attempts in _attempts_by_home(paths, finder, archives, excluded):
             twins = Counter[str]()
             for attempt in attempts:

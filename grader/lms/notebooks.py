@@ -67,9 +67,12 @@ def code_in(file: File) -> str:
     return "\n".join(source for kind, source in cells if kind == "code")
 
 
-def answers_any(file: File, hints: Collection[str]) -> bool:
-    """Whether a notebook may answer this assignment. An archive may, and so may one that cannot be read."""
-    return file.is_archive or not hints or bool((glance := _glance(file, hints)).answers) or not glance.length
+def may_be_for(file: File, hints: Collection[str]) -> bool:
+    """Whether a notebook is this assignment's, answered or blank. So may be an archive, and one that cannot be read."""
+    if file.is_archive or not hints:
+        return True
+    glance = _glance(file, hints, stubs=True)
+    return bool(glance.answers) or not glance.length
 
 
 def choose(notebooks: Sequence[File], hints: Sequence[str]) -> Choice:
@@ -101,27 +104,27 @@ def _is_rival(other: _Glance, best: _Glance) -> bool:
     return other.content != best.content and (close or len(other.answers - best.answers) > 1)
 
 
-def _glance(file: File, hints: Collection[str]) -> _Glance:
+def _glance(file: File, hints: Collection[str], stubs: bool = False) -> _Glance:
     try:
         cells = _cells(file.read(NOTEBOOK_BYTES))
     except UnreadableError as error:
         return _Glance(file, frozenset(), 0, 0, str(error))
-    names = {name for kind, source in cells if kind == "code" for name in _answered(source)}
+    names = {name for kind, source in cells if kind == "code" for name in _answered(source, stubs)}
     names.update(line for _, source in cells for line in landmark_lines(source))
     length = sum(len(source) + 1 for _, source in cells)
     return _Glance(file, frozenset(names.intersection(hints)), length, hash(tuple(cells)), "")
 
 
-def _answered(source: str) -> Iterator[str]:
-    """The names to which a cell gives something more than a stub."""
+def _answered(source: str, stubs: bool) -> Iterator[str]:
+    """The names to which a cell gives something more than a stub or, with `stubs`, anything."""
     python = re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", source)
     python = re.sub(r"\bNone\b", "...", python)  # Starters from other tools hold `x = None`.
     whole = _parsed(python)
     for statement in whole or [found for line in python.splitlines() for found in _parsed(line.strip())]:
         for node in ast.walk(statement):
-            if isinstance(node, ast.FunctionDef) and not is_blank(node):
+            if isinstance(node, ast.FunctionDef) and (stubs or not is_blank(node)):
                 yield node.name
-            elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value and not is_blank(node.value):
+            elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value and (stubs or not is_blank(node.value)):
                 bound = [name for name in ast.walk(node) if isinstance(name, ast.Name)]
                 yield from (name.id for name in bound if isinstance(name.ctx, ast.Store))
 

@@ -22,8 +22,6 @@ def plain_attempts(files: list[File], above: tuple[str, ...]) -> list[Attempt]:
     work = [file for file in files if len(file.parts) == 1 and may_hold_work(file)]
     entries = entries_of([file for file in files if len(file.parts) > 1 or not may_hold_work(file)])
     folders = {name: inside for name, inside in entries.items() if any(map(may_hold_work, inside))}
-    if not work and not folders:
-        return []
     taken = {folded(stem(file.name)) for file in work} | set(map(folded, folders))
     unowned = {name: inside for name, inside in entries.items() if not {folded(name), folded(stem(name))} & taken}
     modules = [file for inside in unowned.values() if _is_importable(inside) for file in inside if is_module(file)]

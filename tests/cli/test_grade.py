@@ -208,6 +208,6 @@ def test_nobody_is_graded_until_the_solution_earns_every_mark_and_it_runs_once(t
 def test_it_asks_about_a_folder_that_may_be_a_section(tmp_path):
     folder = write_folder(tmp_path / "in", dict.fromkeys(["A/s1.ipynb", "A/s2.ipynb", "B/s3.ipynb"], work()))
     asked = grade(folder, tmp_path / "out")
-    assert (asked.exit_code, "A (s1.ipynb, s2.ipynb). Name each section with --section" in asked.output) == (2, True)
+    assert (asked.exit_code, "A (s1.ipynb, s2.ipynb). Beside them: B. Name each section" in asked.output) == (2, True)
     grade(folder, tmp_path / "out", "--section", f"{folder}/A/", "--section", "B")
     assert column(tmp_path / "out", "student") == ["s1", "s2", "s3"]

@@ -7,7 +7,19 @@ from grader.course.services import assignments, downloads, export, identity, int
 from grader.course.services.grades import Grades
 from grader.course.store import hand_ins
 from grader.submission import Submission
-from tests.course.samples import NEW, TA, graded, publish, register, resolve, standing, student, totals
+from tests.course.samples import (
+    NEW,
+    TA,
+    graded,
+    hand_in,
+    publish,
+    register,
+    regroup,
+    resolve,
+    standing,
+    student,
+    totals,
+)
 from tests.lms.downloads import DOWNLOADS, SHEETS, Student, grades_in, notebook, write_folder, write_zip
 
 OLD, NEWER, OTHER = notebook("x = 1"), notebook("x = 2"), notebook("x = 3")
@@ -186,7 +198,7 @@ def test_two_files_named_by_one_students_id_are_a_question(record, tmp_path):
     student(record, "s01", "Student One")
     write_folder(tmp_path, {"a/s01.ipynb": OLD, "b/s01.ipynb": NEWER})
     give(record, tmp_path / "a/s01.ipynb", tmp_path / "b/s01.ipynb")
-    assert ("s01" in counting(record), len(identity.questions(record))) == (False, 2)
+    assert ("s01" in counting(record), len(identity.questions(record))) == (False, 3)
 
 
 def test_an_override_follows_a_hand_in_that_turns_out_to_be_anothers(record, tmp_path):
@@ -232,7 +244,7 @@ def test_moodles_time_is_kept_unless_it_is_of_another_hand_in_than_was_graded(re
     assert exported(record, 12)[0] == 3
     assert (give(record, download(tmp_path, "moodle", OLD, 1)), totals(record), stored(record)) == ("", [3], 1)
     grade, notes = exported(record, 1)
-    assert (grade, "Download the worksheet again" in notes) == (3, True)
+    assert (grade, "download it again" in notes) == (3, True)
     assert exported(record, 1, 2099)[0] == 3
     assert "Moodle has a later hand-in" in standing(record, "Student One_1001").flags[0].message
 
@@ -241,8 +253,14 @@ def test_the_time_of_replaced_work_does_not_excuse_the_new(record, tmp_path):
     from_moodle(record, tmp_path)
     exported(record, 1)
     from_moodle(record, tmp_path, NEWER)
-    assert "Download the worksheet again" in exported(record, 1)[1]
+    assert "download it again" in exported(record, 1)[1]
     assert exported(record, 12)[0] == 3
+
+
+def test_a_time_that_an_older_download_got_counts_for_the_newer_one_too(record, tmp_path):
+    for content in OLD, NEWER:
+        from_moodle(record, tmp_path, content)
+        assert exported(record, 12)[0] == 3
 
 
 def test_an_original_is_as_late_as_its_mended_copy(record, tmp_path):
@@ -261,6 +279,31 @@ def test_joining_two_entries_keeps_the_override_on_the_work_that_counts(record, 
     publish(record)
     identity.answer(record, identity.questions(record)[0].id, True, **TA)
     assert totals(record) == [2]
+
+
+@pytest.mark.parametrize("same", [True, False])
+def test_two_files_of_one_name_are_asked_about_once(record, tmp_path, same):
+    files = {"first/anna.ipynb": OLD, "first/bo.ipynb": OLD, "late/anna.ipynb": NEWER}
+    paths = [write_folder(tmp_path, files) / name for name in files]
+    give(record, *paths)
+    [question] = identity.questions(record)
+    identity.answer(record, question.id, same, **TA)
+    give(record, *paths)
+    assert (len(counting(record)), identity.questions(record)) == (2 if same else 3, [])
+    assert ("no time shows" in str(Grades(record, "sample").everyone()[0].flags)) == same
+
+
+@pytest.mark.parametrize("earlier", [True, False])
+def test_work_that_turns_out_to_be_a_members_is_the_groups(record, tmp_path, earlier):
+    student(record, "s01", "Student One")
+    student(record, "s02", "Student Two")
+    regroup(record, {"Team": ["s01", "s02"]})
+    if earlier:
+        hand_in(record, "Team", x="wrong")
+    give(record, download(tmp_path, "moodle", OLD, 1))
+    graded(record, standing(record, "Student One_1001").hand_in)
+    identity.answer(record, identity.questions(record)[0].id, True, **TA)
+    assert totals(record) == [6, 6]
 
 
 def test_someone_who_is_new_to_the_course_is_named(record, tmp_path):

@@ -165,7 +165,7 @@ def test_the_gradebook_follows_every_change_and_reads_no_result_otherwise(record
     assert gradebook.counts(record, "sample").handed_in == 0
 
 
-def test_the_gradebook_follows_the_removal_of_a_member_whose_extension_served_the_group(record):
+def test_a_groups_work_stays_on_time_when_the_member_with_the_extension_is_removed(record):
     _, extended = student(record, "s01"), student(record, "s02")
     groups.set_groups(record, "sample", {"Team": ["s01", "s02"]}, **TA)
     assignments.set_policy(record, "sample", penalty=Penalty(percent=50), **TA)
@@ -173,7 +173,7 @@ def test_the_gradebook_follows_the_removal_of_a_member_whose_extension_served_th
     hand_in(record, "Team", Receipt(source="lms", late=True))
     assert [row.total for row in gradebook.gradebook(record).rows] == [6, 6]
     roster.remove(record, extended, **TA)
-    assert [row.total for row in gradebook.gradebook(record).rows] == totals(record) == [3]
+    assert [row.total for row in gradebook.gradebook(record).rows] == totals(record) == [6]
 
 
 def test_a_report_is_addressed_by_name(record):

@@ -10,7 +10,7 @@ from grader.course.services import access, assignments, downloads, files, groups
 from grader.errors import UserError
 from grader.submission import Submission
 from tests.course.runs import column
-from tests.course.samples import NEW, TA, graded, hand_in, publish, register, standing, student, totals
+from tests.course.samples import NEW, TA, graded, hand_in, publish, register, regroup, standing, student, totals
 from tests.helpers import notebook
 from tests.lms.downloads import write_folder
 
@@ -199,6 +199,15 @@ def test_an_override_is_not_shed_by_handing_the_same_answer_in_alone(record):
     groups.set_groups(record, "sample", {}, **TA)
     graded(record, send(record, work()).hand_in)
     assert totals(record) == [1, None, None]
+
+
+def test_a_groups_work_stays_on_time_when_the_member_with_the_extension_is_moved(record):
+    team(record, "s01", "s02")
+    policy(record, deadline=DUE, penalty=Penalty(percent=50))
+    assignments.extend(record, "sample", student(record, "s01"), Extension(deadline=LATE), **TA)
+    graded(record, send(record, work(), "s02", now=LATE).hand_in)
+    regroup(record, {"Team 1": ["s02"]})
+    assert totals(record) == [None, 6, None]
 
 
 def test_an_assignment_that_joins_a_running_course_starts_closed(record):

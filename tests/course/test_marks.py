@@ -3,7 +3,7 @@
 import pytest
 
 from grader.course.model import ConflictError, Points, Receipt
-from grader.course.services import files, held, history, marking, publishing, regrades
+from grader.course.services import files, held, history, intake, marking, publishing, regrades
 from grader.course.services.grades import Grades
 from grader.errors import UserError
 from grader.rubric import RubricItem
@@ -22,6 +22,7 @@ from tests.course.samples import (
     student,
     totals,
 )
+from tests.helpers import notebook
 
 
 def regrade(record, added, version="2", items=RUBRIC.items, **answers):
@@ -241,6 +242,14 @@ def test_one_decision_settles_the_cause_that_was_seen_until_a_regrade_clears_it(
     assert (run("review", record.folder, "--full-marks", plotly.token[:8]).exit_code, totals(record)[3]) == (2, None)
     regrade(record, added[0])
     assert totals(record)[0] == 6
+
+
+def test_a_reply_after_mending_marks_the_mended_copy(record):
+    added = hand_in(record, "s01", x="odd")
+    request = regrades.ask(record, student(record, "s01"), added, "a", "x", "It is a typo.")
+    graded(record, intake.mend(record, added.id, notebook("x = 1"), "A typo.", **TA), x="nearly")
+    regrades.reply(record, request.id, "Half is right.", score=3, **TA)
+    assert totals(record) == [3]
 
 
 def test_a_regrade_request_is_answered_once_and_its_score_alone_is_published(record):

@@ -100,6 +100,12 @@ def test_a_bad_inner_zip_is_one_students_problem(tmp_path, content, message):
     assert message in beside_a_classmate(tmp_path, content).problem
 
 
+def test_one_students_endless_folders_do_not_stop_a_plain_class(tmp_path):
+    deep = "a/" * 500
+    files = {"s01.zip": zipped({f"{deep}a.zip": zipped({f"{deep}a.ipynb": WORK})}), "s02.ipynb": WORK}
+    assert list(found_in(write_zip(tmp_path / "in.zip", files))) == ["s01", "s02"]
+
+
 def test_zips_may_lie_three_deep(tmp_path):
     assert beside_a_classmate(tmp_path, nested(3)).load().notebook == WORK
 

@@ -265,7 +265,10 @@ def test_a_plain_hand_in_has_one_place_however_it_is_given(tmp_path):
         ("A/s1.ipynb A/s2.ipynb B/s3.ipynb B/s4.ipynb", "s1 s2 s3 s4"),
         ("A/s1/hw.ipynb A/s2/hw.ipynb B/s3/hw.ipynb B/s4/hw.ipynb", "s1 s2 s3 s4"),
         ("A/s1.ipynb A/s2/hw.ipynb B/s3.ipynb B/s4.ipynb README.md", "s1 s2 s3 s4"),
+        ("A/in/s1.ipynb A/in/s2.ipynb B/s3.ipynb B/s4.ipynb s5.pdf", "s1 s2 s3 s4 s5"),
         ("s1/hw.ipynb s2/hw.ipynb s2/other.ipynb", "s1 s2"),
+        ("s1/pca.ipynb s2/pca.ipynb s3/pca.ipynb s3/other.ipynb", "s1 s2 s3"),
+        ("s1/Theme_2.ipynb s1/theme2-solved.ipynb s2/s2_theme2_v1.ipynb s2/s2_theme2_v2.ipynb", "s1 s2"),
         ("s1/a.ipynb s1/a_old.ipynb s1/a(1).ipynb s2/b.ipynb s2/b-Copy1.ipynb s2/old/b.ipynb", "s1 s2"),
         ("s1/a.ipynb s1/lecture1.txt.ipynb s2/b.ipynb s2/lecture2.txt.ipynb", "s1 s2"),
         ("s1.ipynb s2/a.ipynb s2/s2.ipynb s3.pdf README.md", "s1 s2 s3"),
@@ -276,9 +279,9 @@ def test_a_plain_hand_in_has_one_place_however_it_is_given(tmp_path):
 )
 def test_sections_are_told_from_students_and_a_glob_reads_as_its_folder(tmp_path, files, students):
     write_folder(tmp_path, {name: notebook("y = 1") if "lecture" in name else ONE for name in files.split()})
-    found = found_in(tmp_path, hints=["x"])
+    found = found_in(tmp_path, assignment="theme2", hints=["x"])
     assert list(found) == students.split()
-    assert found_in(*tmp_path.iterdir(), hints=["x"]) == found
+    assert found_in(*tmp_path.iterdir(), assignment="theme2", hints=["x"]) == found
 
 
 def test_staff_say_which_folders_are_sections(tmp_path):
@@ -288,10 +291,12 @@ def test_staff_say_which_folders_are_sections(tmp_path):
     def students(*reply):
         return list(found_in(tmp_path, hints=["x"], sections=Sections(*reply)))
 
-    with pytest.raises(SectionsError, match=r"A \(s1\.ipynb, s2\.ipynb\), s4 \(pca\.ipynb, svd\.ipynb\)\.$"):
+    with pytest.raises(
+        SectionsError, match=r"A \(s1\.ipynb, s2\.ipynb\), s4 \(pca\.ipynb, svd\.ipynb\)\. Beside them: B, s5"
+    ):
         students()
-    with pytest.raises(SectionsError, match=r": s4 \(pca"):
-        students(["a", "B"])
+    with pytest.raises(SectionsError, match=r": B \(s3.ipynb\), s4 \(pca"):
+        students(["a"])
     assert students(["a", "B"], True) == ["s1", "s2", "s3", "s4", "s5"]
     assert students([], True) == ["A", "B", "s4", "s5"]
     with pytest.raises(UserError, match="No folder with notebooks is called c"):
@@ -322,17 +327,32 @@ def test_no_student_of_any_section_is_lost_without_a_question(tmp_path, sizes, l
         "A/s1.ipynb A/s2.ipynb B/s1.ipynb B/s2.ipynb",
         "A/hw_anna.ipynb A/hw_bo.ipynb cy/hw.ipynb di/hw.ipynb ed/hw.ipynb flo/hw.ipynb",
         "A/anna.ipynb A/bo.ipynb anna/anna.ipynb",
+        "A/anna.ipynb A/bo.ipynb late/anna.ipynb",
+        "A/day1/anna.ipynb A/day1/bo.ipynb cy/hw.ipynb",
+        "A/anna.ipynb A/blank.ipynb cy.ipynb",
+        "A/pca.ipynb A/pca_solved.ipynb B/svd.ipynb B/svd_corrected.ipynb",
         "A/anna.ipynb A/bo.ipynb B/Cy_7_assignsubmission_file/hw.ipynb",
     ],
 )
-def test_a_section_of_two_is_never_taken_for_a_student(tmp_path, files, packed):
-    files = dict.fromkeys(files.split(), ONE)
+def test_a_folder_that_may_be_a_section_or_a_student_is_asked_about(tmp_path, files, packed):
+    files = {name: notebook("x = ...") if "blank" in name else ONE for name in files.split()}
     if packed == "each section":
         inside = {path[2:]: files.pop(path) for path in list(files) if path.startswith("A/")}
         files["A.zip"] = zipped(inside)
     path = write_zip(tmp_path / "in.zip", files) if packed == "whole" else write_folder(tmp_path, files)
     with pytest.raises(SectionsError, match=r"may be a section.*[:,] A(\.zip)? \("):
         found_in(path, hints=["x"])
+
+
+def test_zipped_folders_are_sections_too(tmp_path):
+    paths = [write_zip(tmp_path / f"{day}.zip", {f"{day}/{day}-s{n}.ipynb": ONE for n in (1, 2)}) for day in "ab"]
+    assert list(found_in(*paths, hints=["x"])) == ["a-s1", "a-s2", "b-s1", "b-s2"]
+
+
+def test_nbgraders_students_are_not_asked_about(tmp_path):
+    names = [f"submitted/{who}/{week}/" for who in ("ann", "bo") for week in ("ps1", "ps2")]
+    write_folder(tmp_path, {name + file: ONE for name in names for file in ("a.ipynb", "timestamp.txt")})
+    assert list(found_in(tmp_path, hints=["x"])) == ["ann", "bo"]
 
 
 def test_sections_may_number_their_students_alike(tmp_path):

@@ -59,7 +59,7 @@ def test_only_identity_and_our_column_go_back_and_excused_stays(choice):
 
 @pytest.mark.parametrize("choice", [{}, {"title": "Theme"}, {"column": "Final Score"}])
 def test_an_unclear_column_lists_the_choices(choice):
-    with pytest.raises(UserError, match=r"--column one of: 'Theme 1 \(11\)', 'Theme 2 \(12\)'"):
+    with pytest.raises(UserError, match=r"column, as one of: 'Theme 1 \(11\)', 'Theme 2 \(12\)'"):
         fill("canvas", TWO_COLUMNS, **choice)
 
 

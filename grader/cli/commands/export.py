@@ -9,6 +9,7 @@ from grader.course.services import export
 from grader.course.store import Record
 from grader.errors import UserError
 from grader.lms import read_groups
+from grader.lms.gradesheet import ColumnError
 from grader.text import listed
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -70,6 +71,8 @@ def command(
             )
         except export.NotFinalError as error:
             raise UserError(f"{error} {_REMEDIES[error.kind]}") from error
+        except ColumnError as error:
+            raise UserError(f"{error} The option for that is --column.") from error
         except export.WhosePenaltyError as error:
             raise UserError(
                 f"{error} If that policy is off, add --penalty-by grader. To leave the penalty to it, add "

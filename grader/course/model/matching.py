@@ -1,7 +1,7 @@
 """Say who the entries of a roster, a download or another record are. `directory` has rules 1 to 3, for one entry.
 
 4. A plain file in a new place is that of whoever had a file of its name only if the whole class has moved with it.
-5. The rows of a list are different people, and so are plain files that are given together.
+5. The rows of a list are different people, and so are plain files that are given together, until staff say otherwise.
 6. A hand-in that bears a group's name is that group's. Who sent it decides among groups of like names.
 7. People can edit their ids in an LMS, so its account joins only an unused entry, and only by the same id.
 """
@@ -13,7 +13,7 @@ from dataclasses import replace
 from grader.course.model.directory import Directory, Match
 from grader.course.model.hand_ins import HandIn
 from grader.course.model.names import group_spellings
-from grader.course.model.people import Identity
+from grader.course.model.people import Identity, OutsideId
 from grader.errors import UserError
 from grader.text import folded, id_key
 
@@ -42,14 +42,32 @@ def match_download(
 ) -> list[Match]:
     """`earlier` has the assignment's hand-ins by sender, and `work_of` gives the digest of the entry at an index."""
     matches = _matches(directory, entries, earlier, work_of, trust_names)
-    claims = Counter(match.person for entry, match in zip(entries, matches, strict=True) if entry.place)
-    for index, entry in enumerate(entries):
-        if entry.place and (person := matches[index].person) and claims[person] > 1:
+    fitted = {
+        index: person
+        for index, (entry, (person, *_)) in enumerate(zip(entries, matches, strict=True))
+        if entry.place and person and entry.entry_id not in directory.ids[person]
+    }
+    claims = Counter(fitted.values())
+    for index, person in fitted.items():
+        if claims[person] > 1:
             if not (first := next((one.receipt.place for one in earlier.get(person.id, ())), "")):
                 matches[index] = Match(None, (person,), "Several files are named by their id.", person)
-            elif entry.place != first:  # The person keeps the file that they had first.
+            elif entries[index].place != first:  # The person keeps the file that they had first.
                 matches[index] = Match(mistaken=person)
     return matches
+
+
+def namesakes(entries: Sequence[Identity]) -> list[tuple[int, int]]:
+    """The pairs of plain files that have a name to themselves. One that more have, such as hw.ipynb, is nobody's."""
+    named = defaultdict(list)
+    for index, entry in enumerate(entries):
+        for name in _file_names(entry):
+            named[name].append(index)
+    return [(own[0], own[1]) for own in named.values() if len(own) == 2]
+
+
+def _file_names(entry: Identity) -> set[OutsideId]:
+    return {one for one in entry.stored_ids if one.scheme == "file name"}
 
 
 def _matches(
@@ -67,7 +85,7 @@ def _matches(
     matches = list(map(directory.match, entries))
     sure = {match.person for match in matches}
     matches = [match._replace(suspects=tuple(p for p in match.suspects if p not in sure)) for match in matches]
-    names = [{one for one in entry.stored_ids if one.scheme == "file name"} for entry in entries]
+    names = list(map(_file_names, entries))
     counts = Counter(name for own in names for name in own)
     moved = {
         index: match.suspects[0]

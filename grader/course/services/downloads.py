@@ -44,7 +44,9 @@ def take_in(
     outcomes: defaultdict[str, list[str]] = defaultdict(list)
     students = {one.id for one in identity.students(record)}
     known = {one.id for one in hand_ins.of_assignment(record, name)}
-    with lms.find_hand_ins(paths, hints=hints, exclude=[record.folder], sections=sections) as everything:
+    with lms.find_hand_ins(
+        paths, assignment=name, hints=hints, exclude=[record.folder], sections=sections
+    ) as everything:
         found = _without_removed(record, name, everything, outcomes[_REMOVED])
         with record.transaction():
             senders = _senders(record, name, found, trust_names, who)
@@ -104,6 +106,7 @@ def _senders(record: Record, name: str, found: list[lms.HandIn], trust_names: bo
     for one, entry, match in zip(found, entries, matches, strict=True):
         called = [] if match.person else teams.called(one.name)
         senders.append(authors[called[0]] if len(called) == 1 else identity.settle(record, entry, match))
+    identity.ask_about_namesakes(record, entries, senders)
     return senders
 
 
@@ -143,5 +146,5 @@ def _gone(record: Record, name: str, found: list[lms.HandIn], paths: Sequence[Pa
         everyone[one.author].key
         for one in stored
         if one.counts and one.author not in here and not everyone[one.author].removed
-        if one.receipt.place and given.intersection(Path(one.receipt.place).parents)
+        if one.receipt.place and given & {Path(one.receipt.place), *Path(one.receipt.place).parents}
     ]

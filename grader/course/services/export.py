@@ -160,7 +160,7 @@ def _classes(record: Record, names: Sequence[str], leave_out: Collection[str]) -
 
 
 def _take_times(grades: Grades, rows: Mapping[Row, Person]) -> list[str]:
-    """Moodle's download has no times, so each hand-in from it gets those of its row, unless that is another's row."""
+    """Moodle's download has no times, so each hand-in from it gets those of its row. A time never moves back."""
     record, older = grades.record, []
     for row, student in rows.items():
         hand_in = grades.of(student).hand_in if row.submitted_at or row.days_late is not None else None
@@ -169,13 +169,14 @@ def _take_times(grades: Grades, rows: Mapping[Row, Person]) -> list[str]:
         time, own = row.submitted_at, hand_ins.of_author(record, grades.name, hand_in.author)
         if time and instant(time, grades.course, grades.assignment.policy) > hand_in.received_at:
             hand_ins.count(record, hand_in, "Moodle has a later hand-in than this. Download and grade again.")
-        elif time and is_of_earlier_work(time, hand_in, own):
+            continue
+        if time and is_of_earlier_work(time, hand_in, own):
             older.append(student.key)
-        else:
+        if not (time and hand_in.receipt.submitted_at and time < hand_in.receipt.submitted_at):
             late = None if row.days_late is None else row.days_late > 0
             times = {"submitted_at": time, "late": late, "days_late": row.days_late}
             hand_ins.set_receipt(record, hand_in, hand_in.receipt.model_copy(update=times))
-    return sentences({"Download the worksheet again. Its times were not used, as they are of earlier work by": older})
+    return sentences({"If this worksheet is an old one, download it again. It has the time of earlier work for": older})
 
 
 def _with_one_penalty(standings: list[Standing], penalty_by: PenaltyBy | None, notes: list[str]) -> list[Standing]:

@@ -66,9 +66,8 @@ def counts(record: Record, name: str, as_cached: bool = False) -> Counts:
 def _stamp(record: Record, assignment: Assignment) -> str:
     # Of all that can change about people, only this reaches a cell. So a new student makes no column stale.
     doubted = people.doubted(record, assignment.name)
-    extended = sorted(people.removed(record) & assignment.policy.extensions.keys())
     revision = assignments.own_revision(record, assignment.name)
-    return token_of(_LAYOUT, revision, str(course(record).zone), doubted, extended)
+    return token_of(_LAYOUT, revision, str(course(record).zone), doubted)
 
 
 def _cells(record: Record, assignment: Assignment, as_cached: bool) -> dict[int, Cell]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from grader.course.model import ConfirmationNeededError, Group, Person
+from grader.course.model.lateness import extension_of
 from grader.course.model.names import name_key
 from grader.course.services import assignments, variants
 from grader.course.store import Record, hand_ins, people
@@ -36,6 +37,10 @@ def set_groups(
             _adopt(record, name, author, [p for p in directory.named(title) if p not in placed])
         if new and (concerns := _concerns(record, name, before, new)).keys() - confirmed:
             raise ConfirmationNeededError(concerns)
+        for author in before.keys() & new.keys():
+            keep_extension(
+                record, name, before[author], set(before[author].members) & set(new[author].members), who=who
+            )
         people.set_groups(record, name, new.values())
         variants.reconsider(record)
         for author in before | new:
@@ -56,6 +61,15 @@ def set_groups(
         ],
     }
     return sentences(lists)
+
+
+def keep_extension(record: Record, name: str, group: Group, staying: Collection[Person], *, who: str) -> None:
+    """Work that was on time by one member's extension stays so when they leave, as the others are given it."""
+    policy = assignments.get(record, name).policy
+    had, left = (extension_of(policy, [one.id for one in members]) for members in (group.members, staying))
+    if had != left and hand_ins.of_author(record, name, group.author.id):
+        for member in staying:
+            assignments.extend(record, name, member, had, who=who)
 
 
 def _concerns(record: Record, name: str, before: dict[Person, Group], new: dict[Person, Group]) -> dict[str, str]:

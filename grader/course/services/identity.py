@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from grader.course.model import ConflictError, Identity, IdentityQuestion, Person
+from grader.course.model import Assignment, ConflictError, Identity, IdentityQuestion, Person
 from grader.course.model.directory import Match
 from grader.course.model.lateness import is_later
+from grader.course.model.matching import namesakes
 from grader.course.model.precedence import NO_ORDER
 from grader.course.services import assignments, variants
 from grader.course.store import Record, hand_ins, people
@@ -39,8 +40,11 @@ def settle(record: Record, identity: Identity, match: Match) -> Person:
     return found
 
 
-def answer(record: Record, question_id: int, same: bool, *, who: str) -> None:
-    """Say whether the two are one person. If so they become one, with the hand-ins and marks of both."""
+def answer(record: Record, question_id: int, same: bool, *, who: str, replacing: bool = False) -> None:
+    """Say whether the two are one person. If so they become one, with the hand-ins and marks of both.
+
+    `replacing` is for when staff say next which hand-in counts.
+    """
     with record.transaction():
         question = next((one for one in questions(record) if one.id == question_id), None)
         if question is None:
@@ -49,8 +53,16 @@ def answer(record: Record, question_id: int, same: bool, *, who: str) -> None:
         action = "said that these are one person" if same else "said that these are two people"
         log(record, who, action, about=[question.newcomer.id, question.known.id])
         if same:
-            _merge(record, *_in_order(record, question), who)
+            _merge(record, *_in_order(record, question), who, replacing)
             variants.reconsider(record)
+
+
+def ask_about_namesakes(record: Record, entries: Sequence[Identity], found: Sequence[Person]) -> None:
+    """Ask whether two plain files of one name are one person's, as when a folder `late` holds a second try."""
+    for first, second in namesakes(entries):
+        if found[first] != found[second]:
+            people.add_ids(record, found[second], [entries[second].entry_id])
+            people.ask(record, found[second], found[first], "Their files have the same name.")
 
 
 def join_namesakes(record: Record, entries: Sequence[Identity], *, who: str) -> None:
@@ -60,7 +72,7 @@ def join_namesakes(record: Record, entries: Sequence[Identity], *, who: str) -> 
     for newcomer in given:
         own = [one for one in every if one.newcomer == newcomer and one.known not in given and not one.known.removed]
         if len(own) == 1 and own[0] in questions(record):
-            answer(record, own[0].id, True, who=who)
+            answer(record, own[0].id, True, who=who, replacing=True)
 
 
 def unrivalled(every: Sequence[IdentityQuestion]) -> list[IdentityQuestion]:
@@ -84,18 +96,14 @@ def _in_order(record: Record, question: IdentityQuestion) -> tuple[Person, Perso
     return (known, new) if known.removed or (new.id in linked and known.id not in linked) else (new, known)
 
 
-def _merge(record: Record, goes: Person, stays: Person, who: str) -> None:
+def _merge(record: Record, goes: Person, stays: Person, who: str, replacing: bool) -> None:
     for assignment in assignments.every(record):
-        both = [one for p in (goes, stays) for one in hand_ins.of_author(record, assignment.name, p.id) if one.counts]
-        if len(both) == 2:
-            old, new = sorted(both, key=lambda one: one.id)
-            later = is_later(new.receipt, old.receipt, assignments.course(record), assignment.policy)
-            loses, counts = (new, old) if later is False else (old, new)
-            hand_ins.count_none(record, assignment.name, loses.author)
-            unsure = later is None and new.job.work != old.job.work and not (new.receipt.place and old.receipt.place)
-            hand_ins.count(record, counts, NO_ORDER if unsure else "")
-        if any(one.counts for one in hand_ins.of_author(record, assignment.name, goes.id)):
-            hand_ins.give(record, assignment.name, goes, stays)
+        groups = [people.group_of(record, assignment.name, one) for one in (goes, stays)]
+        if any(groups) and not all(groups):  # Had we known who sent it, the work would have been their group's.
+            [group] = filter(None, groups)
+            _join_work(record, assignment, stays if groups[0] else goes, group.author, replacing)
+        else:
+            _join_work(record, assignment, goes, stays, replacing)
         extensions = assignment.policy.extensions
         if goes.id in extensions and stays.id not in extensions:
             policy = assignment.policy.model_copy(update={"extensions": extensions | {stays.id: extensions[goes.id]}})
@@ -108,3 +116,16 @@ def _merge(record: Record, goes: Person, stays: Person, who: str) -> None:
         record, replace(stays, name=name, email=stays.email or goes.email, lms_id=stays.lms_id or goes.lms_id)
     )
     assignments.match_extensions(record, who=who)
+
+
+def _join_work(record: Record, assignment: Assignment, author: Person, to: Person, replacing: bool) -> None:
+    """Give one author's hand-ins to another. The later of the two that counted goes on counting."""
+    both = [one for p in (author, to) for one in hand_ins.of_author(record, assignment.name, p.id) if one.counts]
+    if len(both) == 2:
+        old, new = sorted(both, key=lambda one: one.id)
+        later = is_later(new.receipt, old.receipt, assignments.course(record), assignment.policy)
+        loses, counts = (new, old) if later is False else (old, new)
+        hand_ins.count_none(record, assignment.name, loses.author)
+        unsure = later is None and new.job.work != old.job.work and not replacing
+        hand_ins.count(record, counts, NO_ORDER if unsure else "")
+    hand_ins.give(record, assignment.name, author, to)

@@ -23,14 +23,16 @@ def get(record: Record, request_id: int) -> RegradeRequest | None:
     return next(iter(hand_ins.requests(record, id=request_id)), None)
 
 
-def counts_for(record: Record, student: Person, hand_in: HandIn) -> bool:
-    return any(one.counts and one.id == hand_in.id for one in intake.hand_ins(record, hand_in.job.assignment, student))
+def counting(record: Record, student: Person, hand_in: HandIn) -> HandIn | None:
+    """This hand-in or a mended copy of it, if one of them counts for the student."""
+    own = intake.hand_ins(record, hand_in.job.assignment, student)
+    return next((one for one in own if one.counts and one.original == hand_in.original), None)
 
 
 def ask(record: Record, student: Person, hand_in: HandIn, question: str, answer: str, message: str) -> RegradeRequest:
     name, message = hand_in.job.assignment, _checked(message, "Say why you think that the mark is wrong.")
     with record.transaction():
-        if not counts_for(record, student, hand_in):
+        if not (now := counting(record, student, hand_in)) or now.id != hand_in.id:
             raise UserError("You can ask only about your hand-in that counts.")
         asked, grade = marking.answer_of(record, hand_in, question, answer), Grades(record, name).of(student).grade
         if grade is None or grade.is_open(asked):
@@ -57,7 +59,7 @@ def reply(record: Record, request_id: int, text: str, *, who: str, score: float 
         if request.reply:
             raise ConflictError(f"{request.replied_by} has already replied to this request.")
         if score is not None:
-            if not counts_for(record, request.student, hand_in):
+            if (hand_in := counting(record, request.student, hand_in)) is None:
                 raise ConflictError("That hand-in no longer counts for the student, so it takes no new mark.")
             marking.override(record, hand_in, request.question, request.answer, score, text, who=who, seen=seen)
             publishing.publish_override(record, hand_in, request.question, request.answer, who=who)

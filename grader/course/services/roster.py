@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from grader.course.model import Identity, OutsideId, Person, Role, matching
 from grader.course.model.names import words
-from grader.course.services import assignments, identity, variants
+from grader.course.services import assignments, groups, identity, variants
 from grader.course.store import Record, people
 from grader.course.store.decisions import log
 from grader.errors import UserError
@@ -145,6 +145,9 @@ def remove(record: Record, person: Person, *, who: str) -> None:
     with record.transaction():
         person = _present(record, person)
         _keep_an_instructor(record, person)
+        for assignment in assignments.every(record):
+            if group := people.group_of(record, assignment.name, person):
+                groups.keep_extension(record, assignment.name, group, set(group.members) - {person}, who=who)
         people.add_link(record, person, None, who)
         people.update(record, replace(person, removed=True))
         log(record, who, "removed from the course", about=[person.id])

@@ -89,8 +89,9 @@ def count(record: Record, hand_in: HandIn, caution: str = "") -> None:
 
 
 def give(record: Record, assignment: str, author: Person, to: Person) -> None:
-    """Move one assignment's hand-ins, with their overrides, to another author. They outweigh that one's."""
-    for table in "hand_ins", "OR REPLACE decisions":
+    """Move one assignment's hand-ins to another author. Where both have an override, that of counting work stays."""
+    clash = "REPLACE" if any(one.counts for one in of_author(record, assignment, author.id)) else "IGNORE"
+    for table in "hand_ins", f"OR {clash} decisions":
         record.query(f"UPDATE {table} SET author = ? WHERE assignment = ? AND author = ?", to.id, assignment, author.id)
 
 

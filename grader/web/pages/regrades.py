@@ -31,7 +31,8 @@ def queue() -> str:
 @pages.get(_ONE)
 def show(request_id: int) -> str:
     asked, grades = _request(request_id), Grades(record(), assignment().name)
-    hand_in = hand_in_of(asked.hand_in)
+    counting = regrades.counting(record(), asked.student, hand_in_of(asked.hand_in))
+    hand_in = counting or hand_in_of(asked.hand_in)
     standing = grades.of_hand_in(hand_in)
     result = grades.result(standing) if standing.grade else None
     if result:  # The question may have left the assignment since, and the student is still owed a reply.
@@ -42,7 +43,7 @@ def show(request_id: int) -> str:
         "staff/regrade.html",
         asked=asked,
         standing=standing,
-        counts=regrades.counts_for(record(), asked.student, hand_in),
+        counts=bool(counting),
         question=result.questions[0] if result and result.questions else None,
         given=result.given if result else {},
         exhibits=Exhibits(result) if result else None,

@@ -92,8 +92,7 @@ class Grader:
             cells = notebooks.split(cells, outline)
         except notebooks.UnreadableError as error:
             return unreadable(outline, str(error), submission.notebook)
-        marked = mark(cells, submission.files, None)
-        return assemble(outline, cells, marked.run, marked.marks, marked.pictures)
+        return assemble(outline, cells, mark(cells, submission.files, None), submission.files)
 
     def _mark(
         self,

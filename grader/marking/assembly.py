@@ -1,17 +1,17 @@
 """Putting a notebook's marks, code, figures and text together as one result."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from grader import notebooks
 from grader.marking.blanks import question_result
-from grader.marking.digests import unrepeatable_cells, written_digest
+from grader.marking.digests import digest
 from grader.marking.faults import Faults
-from grader.marking.pictures import Pictures
+from grader.marking.runs import Marked
+from grader.marking.seen import Seen
 from grader.notebooks.cells import Cell
 from grader.outline import Outline
 from grader.results import FULL_MARKS, AnswerResult, CodeCell, Result
-from grader.runner.evidence import CellReport
 
 _OUT_OF_ORDER = (
     "You ran the cells in another order than they stand in. They were run from top to bottom here, and saved outputs "
@@ -19,15 +19,10 @@ _OUT_OF_ORDER = (
 )
 
 
-def assemble(
-    outline: Outline,
-    cells: list[Cell],
-    run: Sequence[tuple[Cell, CellReport]],
-    automatic: dict[tuple[str, str], AnswerResult],
-    pictures: Pictures,
-) -> Result:
-    """`automatic` holds the marks by question and name."""
-    run = [(cell, report) for cell, report in run if not cell.added]
+def assemble(outline: Outline, cells: list[Cell], marked: Marked, files: Mapping[str, bytes]) -> Result:
+    """`files` were handed in with the notebook."""
+    automatic, pictures = marked.marks, marked.pictures
+    run = [(cell, report) for cell, report in marked.run if not cell.added]
     taken = {(question, mark.cell) for (question, _), mark in automatic.items() if mark.cell}
     faults, written = Faults(cells, outline), notebooks.written_answers(cells, outline, taken)
     code = [
@@ -40,7 +35,7 @@ def assemble(
         )
         for cell, report in run
     ]
-    unrepeatable = unrepeatable_cells([cell for cell, _ in run])
+    seen = Seen(run, pictures, files)
     questions, used = [], set()
     for question in outline.questions:
         answers = [
@@ -56,8 +51,12 @@ def assemble(
         for answer in answers:
             if answer.kind == "text":
                 # Text that is not the question's own may be marked by anything in the notebook.
-                seen = [run[i] for i in own] if written[question.id].placed or not answer.text else run
-                answer.digest = written_digest(answer.text, seen, unrepeatable)
+                work = [run[i] for i in own] if written[question.id].placed or not answer.text else run
+                answer.digest = seen.written(answer.text, work)
+            elif answer.kind == "plot":
+                # A person who overrides it judges the whole picture, not only the points.
+                work = [each for i, each in enumerate(run) if i in own or each[0].number == answer.cell]
+                answer.digest = digest(answer.digest, seen.figures(work))
         shown = [picture for i in own for picture in pictures.of(*run[i])]
         questions.append(question_result(question, answers, code=[code[i] for i in own], pictures=shown))
 

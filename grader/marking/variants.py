@@ -76,7 +76,7 @@ class VariantMarker:
             self._flag_typed_losses(first, own)
         if options.replay and own.id:
             self._replay.run(mark, cells, files, first, own, traits)
-        result = assemble(outline, cells, first.run, first.marks, first.pictures)
+        result = assemble(outline, cells, first, submission.files)
         self._make_own(result, own, is_own=is_own)
         if own.id and not claim.id:
             result.notes.append(_UNNAMED)

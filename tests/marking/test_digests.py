@@ -1,19 +1,31 @@
 """An answer's digest changes exactly when what a marker would judge changes."""
 
+import json
+
 import pytest
 
+from grader.grading import Grader, Options
+from grader.limits import PICTURES_PER_QUESTION
 from grader.submission import Submission
-from tests.helpers import Text, answers
-from tests.marking.chain import RIGHT, submission
+from tests.helpers import TIGHT_LIMITS, Text, answers
+from tests.marking.chain import CHAIN, RIGHT, submission
+from tests.marking.test_pictures import encoded, figure
 
 DOUBLED = RIGHT["b"][0]
-TEXT = RIGHT["c"][1]
+SCATTER, TEXT = RIGHT["c"]
 
 
 @pytest.fixture(scope="module")
-def digests(chain_grader):
+def grader():
+    """With pictures, as where people mark."""
+    with Grader(CHAIN, Options(limits=TIGHT_LIMITS)) as grader:
+        yield grader
+
+
+@pytest.fixture(scope="module")
+def digests(grader):
     def digests(**changes):
-        return {key: answer.digest for key, answer in answers(chain_grader.grade(submission(**changes))).items()}
+        return {key: answer.digest for key, answer in answers(grader.grade(submission(**changes))).items()}
 
     return digests
 
@@ -57,6 +69,94 @@ def test_different_broken_work_differs_though_the_error_is_the_same(digests, for
     assert changed(one, other) == ["b.y"]
 
 
-def test_different_unreadable_files_differ(chain_grader):
-    one, other = (chain_grader.grade(Submission(content)) for content in (b"%PDF 1", b"%PDF 2"))
+def test_different_unreadable_files_differ(grader):
+    one, other = (grader.grade(Submission(content)) for content in (b"%PDF 1", b"%PDF 2"))
     assert answers(one)["a.x"].digest != answers(other)["a.x"].digest
+
+
+@pytest.fixture(scope="module")
+def graded(grader):
+    """Question c, where `T` comes from an earlier question."""
+
+    def graded(value, *code, setup="pass", picture=None, files=None):
+        setup, b = [*RIGHT["setup"], "from IPython.display import *", setup], [*RIGHT["b"], f"T = {value}"]
+        stored = json.loads(submission(setup=setup, b=b, c=[*code, TEXT]).notebook)
+        for count, cell in enumerate((cell for cell in stored["cells"] if "outputs" in cell), 1):
+            cell["execution_count"] = count
+            if picture and cell["source"] in code:
+                cell["outputs"] = [figure(picture)]
+        return grader.grade(Submission(json.dumps(stored).encode(), files or {})).questions[2]
+
+    return graded
+
+
+def of(question):
+    return {answer.name: answer.digest for answer in question.answers}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "plt.axline((0, 2), slope=T)",
+        "plt.text(2, 5, f'slope {T}')",
+        "plt.legend([f'slope {T}'])",
+        "plt.suptitle(T)",
+        "plt.fill_between(x, T)",
+        "plt.figure().text(.5, .5, T)",
+        "plt.savefig('first.png')\nplt.axhline(T)",
+        "import PIL.Image\ndisplay(PIL.Image.new('L', (4, 4), 50 * T))",
+    ],
+)
+def test_all_that_a_picture_shows_is_part_of_the_text_and_of_the_plot(graded, code):
+    one, other = (of(graded(value, f"{SCATTER}\n{code}")) for value in (3, 4))
+    assert changed(one, other) == ["plot", "text"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "print('Date: ', T)",
+        "print(f'1:0{T}:00')",
+        "print(' ' * T, '*')",
+        "assert 0, T",
+        "import IPython\nIPython.display.JSON([T])",
+    ],
+)
+def test_all_that_is_printed_is_part_of_the_text(digests, code):
+    one, other = (digests(b=[*RIGHT["b"], f"T = {value}"], c=[SCATTER, code, TEXT]) for value in (3, 4))
+    assert changed(one, other) == ["c.text"]
+
+
+def test_rich_displays_are_shown_and_hashed(graded):
+    code = "display(Markdown(f'g < {T}'), Math(f'g={T}'), Latex(f'${T}$'), HTML(f'<style>b</style><b>&lt;{T}</b>'))"
+    one, other = graded(3, code), graded(4, code)
+    assert one.code[0].output.splitlines() == ["g < 3", r"$\displaystyle g=3$", "$3$", "<3"]
+    assert of(one)["text"] != of(other)["text"]
+
+
+def test_rounding_noise_addresses_and_other_work_change_no_picture(graded):
+    code = f"{SCATTER}\nplt.plot(x, x / T, np.random.rand(3))\nplt.axhline(T)\nprint(object())\nplt.savefig('a.png')"
+    one, other = graded(3, code), graded("3 + 1e-15", code + "\n", setup="spare = [object() for _ in range(99)]")
+    assert changed(of(one), of(other)) == []
+    assert len(one.pictures) == 1
+
+
+def test_the_saved_picture_counts_where_it_is_shown(graded):
+    one, again, other = (graded(3, SCATTER, picture=encoded((size, 6))) for size in (8, 8, 9))
+    assert all(each.pictures[0].saved for each in (one, again, other))
+    assert changed(of(one), of(again)) == []
+    assert changed(of(one), of(other)) == ["plot", "text"]
+
+
+def test_a_timed_figure_goes_by_its_saved_picture_code_and_files(graded):
+    code = f"import time\n{SCATTER}\nplt.title(time.time())"
+    one, again, other = (graded(3, code, picture=encoded((size, 6))) for size in (8, 8, 9))
+    assert of(one) == of(again) != of(other)
+    assert of(graded(3, code)) == of(graded(3, code)) != of(graded(3, code, files={"own.py": b"T = 4"}))
+
+
+def test_a_figure_past_the_limit_goes_by_its_code(graded):
+    images = f"import PIL.Image\ndisplay(*[PIL.Image.new('L', (4, 4))] * {PICTURES_PER_QUESTION + 1})"
+    one, other = (graded(value, images, f"{SCATTER}\nplt.axhline(T)") for value in (3, 4))
+    assert (len(one.pictures), one.answers[0].verdict) == (PICTURES_PER_QUESTION, "correct")
+    assert changed(of(one), of(other)) == ["plot", "text"]

@@ -27,8 +27,11 @@ def axes_data(figure: Any) -> list[str]:
     return [wire.encode(data) for axes in figure.axes[:_MOST_AXES] if (data := read_axes(axes))]
 
 
-def has_data(figure: Any) -> bool:
-    return any(axes.has_data() for axes in figure.axes)
+def is_blank(figure: Any) -> bool:
+    """Whether it holds nothing but empty axes."""
+    parts = (part for each in (figure, *figure.axes) for part in (*each.artists, *each.texts, *each.images))
+    drawn = [*parts, *figure.lines, *figure.patches]
+    return not drawn and not any(axes.has_data() or axes.tables or axes.get_title() for axes in figure.axes)
 
 
 def settle(figure: Any) -> bool:
@@ -65,6 +68,17 @@ def picture(figure: Any) -> str:
         canvas: Any = FigureCanvasAgg(figure)
         canvas.draw()
         image = Image.fromarray(np.asarray(canvas.buffer_rgba()))
+    return _encoded(image)
+
+
+def picture_of_image(content: bytes) -> str:
+    """An image file as a PNG in base 64, no larger than a figure."""
+    image = Image.open(io.BytesIO(content))
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    return _encoded(image.convert("RGBA"))
+
+
+def _encoded(image: Image.Image) -> str:
     file = io.BytesIO()
     image.quantize(128, Image.Quantize.FASTOCTREE).save(file, "png", compress_level=3)
     return base64.b64encode(file.getvalue()).decode()

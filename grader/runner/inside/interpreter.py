@@ -6,11 +6,11 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
-from IPython.lib.pretty import pretty
 from matplotlib.figure import Figure
 
 from grader.runner.inside import effects, habits, printing, statements
 from grader.runner.inside.blocks import Guards
+from grader.runner.inside.displays import displayed
 from grader.runner.inside.eventloop import EventLoop
 from grader.runner.inside.failures import Failure, failure, from_exception, line_in, place_of
 from grader.runner.inside.files import data_files
@@ -177,17 +177,19 @@ class Interpreter:
             failures.append(found)
 
     def _format(self, value: Any, *_: Any, **__: Any) -> tuple[dict[str, str], dict[str, Any]]:
-        """Takes the place of IPython's formatter, whose rich forms nobody would see."""
+        """Takes the place of IPython's formatter, since a report shows only text and pictures."""
         if isinstance(value, Figure):
             self.recorder.take(value)
         if type(value[0] if type(value) is list and value else value).__module__.startswith(("matplotlib", "mpl_")):
             return {}, {}
         self.recorder.shown(value)
         try:
-            return {"text/plain": pretty(value, max_seq_length=100)}, {}
+            if isinstance(shown := displayed(value), str):
+                return {"text/plain": shown}, {}
+            self.recorder.take_image(shown)
         except Exception as error:
             self.show_error(error)
-            return {}, {}
+        return {}, {}
 
 
 @dataclass

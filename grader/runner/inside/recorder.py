@@ -82,31 +82,47 @@ class Recorder:
             self.note(f"Only the first {limits.FIGURES_PER_QUESTION} figures of a question are looked at.")
             return
         axes = self._guarded("read a figure", figures.axes_data, figure) or []
-        if not axes or self._taken.get(figure) != axes:
+        if self._taken.get(figure) != axes:
             self._taken[figure] = axes
             self._add_figure(figure, list(map(self._within_budget, axes)))
+        elif figure.stale and self._has_room():  # A label or a guide line changes the picture, but not the data.
+            self._add_figure(figure, axes, has_new_data=False)
         figure.stale = False
 
     def take_changes(self, open_figures: list[Any]) -> None:
         """Records the figures that are new or were drawn on. In a window, that can be cells after they were shown."""
         for figure in dict.fromkeys([*open_figures, *self._taken]):
-            is_worth_a_look = figure in open_figures or figures.has_data(figure)
+            is_worth_a_look = figure in open_figures or not figures.is_blank(figure)
             if figure not in self._taken or (figure.stale and is_worth_a_look):
                 self.take(figure)
 
-    def _add_figure(self, figure: Any, axes: list[str]) -> None:
-        self._figures += 1
-        png = kept = None
-        if self._figures > limits.PICTURES_PER_QUESTION or self._picture_bytes > limits.PICTURE_BYTES_PER_NOTEBOOK:
+    def take_image(self, content: bytes) -> None:
+        """Records a displayed image file, as a figure without data."""
+        if self._has_room():
+            with contextlib.suppress(Exception):  # Jupyter would show a broken image, and no error.
+                png = figures.picture_of_image(content)
+                self._figures, self._picture_bytes = self._figures + 1, self._picture_bytes + len(png)
+                self.report["figures"].append({"axes": [], "png": png})
+
+    def _has_room(self) -> bool:
+        """Whether one more picture will be shown."""
+        if self._figures >= limits.PICTURES_PER_QUESTION or self._picture_bytes > limits.PICTURE_BYTES_PER_NOTEBOOK:
             self.note("There are too many figures to show them all in this report.")
-        elif self._plan.pictures and figures.has_data(figure):
+            return False
+        return self._plan.pictures
+
+    def _add_figure(self, figure: Any, axes: list[str], *, has_new_data: bool = True) -> None:
+        png = kept = None
+        if self._has_room() and not figures.is_blank(figure):
             if self._can_wait(axes) and self._guarded("draw a figure", figures.settle, figure):
                 kept = len(self._kept)
                 self._kept.append((figure, axes))
             else:
                 png = self._guarded("draw a figure", figures.picture, figure)
                 self._picture_bytes += len(png or "")
-        self.report["figures"].append({"axes": axes, "png": png or "", "axes_count": len(figure.axes), "kept": kept})
+        self._figures += 1
+        data = axes if has_new_data else []
+        self.report["figures"].append({"axes": data, "png": png or "", "axes_count": len(figure.axes), "kept": kept})
 
     def _can_wait(self, axes: list[str]) -> bool:
         """A kept figure holds memory that counts against the notebook."""
@@ -117,7 +133,7 @@ class Recorder:
         """Empty if the figure has changed since it was kept, or cannot be drawn."""
         with contextlib.suppress(Exception):
             figure, axes = self._kept[number]
-            if figures.has_data(figure) and figures.axes_data(figure) == axes:
+            if not figures.is_blank(figure) and figures.axes_data(figure) == axes:
                 return figures.picture(figure)
         return ""
 

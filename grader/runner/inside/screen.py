@@ -63,5 +63,6 @@ def _noticing(savefig: Callable[..., None], take: Callable[[Figure], None]) -> C
     def save(figure: Figure, *arguments: Any, **options: Any) -> None:
         take(figure)
         savefig(figure, *arguments, **options)
+        figure.stale = False  # Saving it is no change.
 
     return save

@@ -6,8 +6,8 @@ import html
 import re
 from typing import Any
 
-from IPython.core.formatters import get_real_method  # type: ignore[attr-defined]
 from IPython.lib.pretty import pretty
+from IPython.utils.dir2 import get_real_method
 
 _TAG = re.compile(r"<(script|style)\b.*?</\1>|<[a-z/!?][^<>]*>", re.DOTALL | re.IGNORECASE)
 
@@ -17,7 +17,8 @@ def displayed(value: Any) -> str | bytes:
     text: str = pretty(value, max_seq_length=100)
     for form in ("png", "jpeg", "markdown", "latex", "html", "svg") if text.startswith("<") else ():
         with contextlib.suppress(Exception):  # The next form may work.
-            rich = get_real_method(value, f"_repr_{form}_")()
+            method = get_real_method(value, f"_repr_{form}_")
+            rich = method() if method else None
             if not (rich := rich[0] if isinstance(rich, tuple) else rich):
                 continue
             if form in ("png", "jpeg"):

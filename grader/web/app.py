@@ -39,6 +39,8 @@ def create_app(served: Site) -> Flask:
     templating.install(app)
     app.url_value_preprocessor(_take_assignment)
     app.url_defaults(_keep_assignment)
+    app.before_request(served.background.begin_request)
+    app.teardown_request(served.background.end_request)
     app.before_request(_admit)  # Before the check of forms, so that a stranger's upload is never parsed.
     sessions.install(app, served)
     app.after_request(_note_change)

@@ -15,6 +15,7 @@ from grader.report.text import visible
 
 _RETRY_SECONDS = 60
 _QUIET_SECONDS = 2
+_GIVE_WAY_SECONDS = 0.5
 _STOP_SECONDS = 10
 _log = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ class Background:
         self._wake, self._stale, self._stopped = threading.Event(), threading.Event(), threading.Event()
         self._writer = ThreadPoolExecutor(1)
         self._retry_at = 0.0
+        self._answering: set[int] = set()
         self._threads = [
             threading.Thread(target=task, daemon=True) for task in (self._keep_grading, self._keep_writing)
         ]
@@ -68,18 +70,31 @@ class Background:
         self._retry_at = 0
         self._wake.set()
 
+    def begin_request(self) -> None:
+        """Writing waits until this thread's `end_request`. Beside it, a page would take five times as long."""
+        self._answering.add(threading.get_ident())
+
+    def end_request(self, _error: object = None) -> None:
+        self._answering.discard(threading.get_ident())
+
     def write_files_within(self, seconds: float | None) -> bool:
         """Bring the folder's files up to date now, and return whether that succeeded in time."""
+        self.end_request()
         finished, _ = wait([self._writer.submit(self._try_writing)], seconds)
         return any(writing.result() for writing in finished)
 
     def _try_writing(self) -> bool:
         try:
-            files.write(self._record)
+            files.write(self._record, pause=self._give_way)
         except Exception as error:
             _report("The folder's reports are out of date", error)
             return False
         return True
+
+    def _give_way(self) -> None:
+        ends = time.monotonic() + _GIVE_WAY_SECONDS
+        while self._answering and time.monotonic() < ends:
+            time.sleep(0.005)
 
     def _keep_grading(self) -> None:
         while not self._stopped.is_set():

@@ -171,7 +171,7 @@ def test_class_is_index_html_and_counts_no_zero_for_what_is_unmarked(served):
 def test_class_says_so_while_it_is_out_of_date(served, monkeypatch):
     staff, free = served.staff(), threading.Event()
     served.site.background.write_files_within(None)
-    monkeypatch.setattr(files, "write", lambda record: free.wait())
+    monkeypatch.setattr(files, "write", lambda record, pause: free.wait())
     try:
         assert "being brought up to date" in staff.read(f"{ONE}/class/index.html")
     finally:
@@ -222,3 +222,12 @@ def test_an_assignment_that_is_left_out_is_in_no_total_and_keeps_its_work(served
     assert ("Theme 2" in student.read("/me"), student.hand_in(work()).status_code) == (False, 400)
     instructor.submit(RULES, left_out="")
     assert instructor.get("/staff/gradebook.csv").text.split()[1] == "s01,,12,20,0,6,6"
+
+
+def test_the_files_are_written_even_while_a_request_never_ends(served, monkeypatch):
+    monkeypatch.setattr("grader.web.background._GIVE_WAY_SECONDS", 0.01)
+    served.hand_in("s01")
+    (request := threading.Thread(target=served.site.background.begin_request)).start()
+    request.join()
+    assert served.site.background.write_files_within(None)
+    assert (served.record.folder / "s01/report.html").exists()

@@ -5,6 +5,7 @@ import hashlib
 import json
 import weakref
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -37,15 +38,19 @@ _written: "weakref.WeakKeyDictionary[Record, dict[str, int]]" = weakref.WeakKeyD
 """The revision of each assignment that this process last wrote."""
 
 
-def write(record: Record, name: str | None = None) -> None:
-    """Bring one assignment's files up to date, or those of all that have changed. Current files stay untouched."""
+def write(record: Record, name: str | None = None, pause: Callable[[], None] = lambda: None) -> None:
+    """Bring one assignment's files up to date, or those of all that have changed. Current files stay untouched.
+
+    `pause` is called between steps, with no lock held.
+    """
     every, done = assignments.every(record), _written.setdefault(record, {})
     for one in every if name is None else ():
+        pause()
         gradebook.counts(record, one.name)  # Pages need this cache sooner than anyone needs the files.
     for one in every:
         revision = assignments.revision(record, one.name)
         if one.name == name or (name is None and done.get(one.name) != revision):
-            _write_assignment(Grades(record, one.name))
+            _write_assignment(Grades(record, one.name), pause)
             done[one.name] = revision
     if any(one.folder for one in every):
         write_file(record, record.folder / COURSE_GRADES, course_grades_csv(record))
@@ -118,12 +123,13 @@ def write_file(record: Record, path: Path, data: bytes) -> None:
             ) from error
 
 
-def _write_assignment(grades: Grades) -> None:
+def _write_assignment(grades: Grades, pause: Callable[[], None]) -> None:
     record, page = grades.record, pages.Overview(grades.assignment.title)
     for person in people.everyone(record).values():
         if person.removed and not people.by_key(record, person.key):
             _remove(folder_of(grades, person))
     for standing in grades.everyone():
+        pause()
         result = grades.result(standing, whole=False) if standing.grade else None
         write_student(grades, standing, result)
         _add_to_overview(page, standing, result)

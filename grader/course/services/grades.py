@@ -52,7 +52,8 @@ class Grades:
     def __init__(self, record: Record, name: str, draft: bool = False) -> None:
         self.record, self.name, self.draft = record, name, draft
         self.course, self.assignment = assignments.course(record), assignments.get(record, name)
-        self._marks: dict[Key, MarkDecision] | None = None
+        self._marks: dict[Key, MarkDecision] = {}
+        self._read_questions: set[str] = set()
         self._hand_ins: dict[int, list[HandIn]] | None = None
         self._overrides: dict[int, dict[tuple[str, str], OverrideDecision]] | None = None
         self._rubrics: dict[str, dict[str, RubricItem]] = {}
@@ -64,19 +65,21 @@ class Grades:
 
     def written(self, question: str | None = None) -> Iterator[tuple[Person, HandIn, Answer]]:
         """The written answers that count and are not blank, of one question or of all."""
-        for student, group in self._read_class():
+        for student, group in self._read_class(question):
             if (hand_in := self._counting(student, group)) and (scores := self._scores(hand_in)):
                 for answer in scores.answers:
                     if answer.verdict == "pending" and question in (None, answer.question):
                         yield student, hand_in, answer
 
-    def _read_class(self) -> list[tuple[Person, Group | None]]:
+    def _read_class(self, question: str | None = None) -> list[tuple[Person, Group | None]]:
         """Read the whole class's marks and hand-ins at once, which is quicker than one by one."""
-        self._marks, self._hand_ins, self._overrides = MARKS.every(self.record, self.name), {}, {}
+        self._marks |= MARKS.every(self.record, self.name, question)
+        self._read_questions.update([question] if question else self._written_points)
+        self._hand_ins, self._overrides = {}, {}
         for hand_in in hand_ins.of_assignment(self.record, self.name):
             self._hand_ins.setdefault(hand_in.author, []).append(hand_in)
-        for (author, question, answer), decision in OVERRIDES.every(self.record, self.name).items():
-            self._overrides.setdefault(author, {})[question, answer] = decision
+        for key, decision in OVERRIDES.every(self.record, self.name).items():
+            self._overrides.setdefault(key[0], {})[key[1:]] = decision
         group_of = {member.id: group for group in people.groups(self.record, self.name) for member in group.members}
         return [(student, group_of.get(student.id)) for student in people.with_roles(self.record, "student")]
 
@@ -112,7 +115,7 @@ class Grades:
         return result
 
     def mark(self, question: str, digest: str) -> MarkDecision:
-        if self._marks is None:
+        if question not in self._read_questions:
             return MARKS.get(self.record, self.name, (0, question, digest))
         return self._marks.get((0, question, digest), _UNMARKED)
 

@@ -40,8 +40,8 @@ class Table(Generic[Value, Shown]):
     def of_author(self, record: Record, assignment: str, author: int) -> dict[Key, Decision[Value, Shown]]:
         return self._select(record, "AND author = ?", assignment, author)
 
-    def every(self, record: Record, assignment: str) -> dict[Key, Decision[Value, Shown]]:
-        return self._select(record, "", assignment)
+    def every(self, record: Record, assignment: str, question: str | None = None) -> dict[Key, Decision[Value, Shown]]:
+        return self._select(record, "AND coalesce(?, question) = question", assignment, question)
 
     def any(self, record: Record, assignment: str) -> bool:
         return bool(

@@ -1,5 +1,6 @@
 """Queries on results. Each is kept in three sizes, so that a list never reads more than it needs."""
 
+import functools
 import json
 from typing import Any, Literal
 
@@ -38,8 +39,12 @@ def version(record: Record, job: Job, state: State = "current") -> Version | Non
 
 def scores(record: Record, job: Job, state: State = "current") -> Scores | None:
     stored = record.value(f"SELECT scores FROM results WHERE {_ONE}", *job, state)
-    if stored is None:
-        return None
+    return None if stored is None else _scores(stored)
+
+
+@functools.lru_cache(2_000)
+def _scores(stored: str) -> Scores:
+    """Each marking page reads the whole class's, so a large class's are kept."""
     answers, problem = json.loads(stored)
     return Scores(tuple(map(Answer._make, answers)), problem)
 

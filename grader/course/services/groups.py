@@ -67,7 +67,7 @@ def keep_extension(record: Record, name: str, group: Group, staying: Collection[
     """Work that was on time by one member's extension stays so when they leave, as the others are given it."""
     policy = assignments.get(record, name).policy
     had, left = (extension_of(policy, [one.id for one in members]) for members in (group.members, staying))
-    if had != left and hand_ins.of_author(record, name, group.author.id):
+    if had != left and any(hand_ins.of_author(record, name, one.id) for one in (group.author, *staying)):
         for member in staying:
             assignments.extend(record, name, member, had, who=who)
 

@@ -23,7 +23,7 @@ from grader.lms.times import TIMESTAMP_FILE
 from grader.text import folded, listed
 
 _NAMES_NOBODY = (
-    r"\(\d+\)|(?<![a-z])(?:(?:copy(?: of)?|old|new|draft|final|scratch|backup|untitled|v(?=\d))\d*"
+    r"\(\d+\)|\d{4}-\d\d-\d\d|(?<![a-z])(?:(?:copy(?: of)?|old|new|draft|final|scratch|backup|untitled|v(?=\d))\d*"
     r"|hw|homework|assignment|exercises?|notebook|work|solutions?|answers?|submission)(?![a-z])"
 )
 
@@ -56,6 +56,8 @@ class Finder:
         self._sections = set(map(folded, sections.names))
         self.not_found = set(self._sections)
         """The sections that staff named, but that no folder has been so far."""
+        self.told: set[str] = set()
+        """The folders that rule 4 has taken for sections, without asking."""
 
     def attempts_in(
         self, files: list[File], above: tuple[str, ...] = (), home: str = "", given: bool = False
@@ -78,7 +80,8 @@ class Finder:
         others = {name: contents for name, contents in folders.items() if name not in classes}
         if self._asks and (alone or not any(_is_collected(contents, parent) for contents in others.values())):
             all_work = len(others) == len(with_work) and not attempts
-            classes |= self._told_sections(others, above, all_work, among_sections=bool(classes - downloads))
+            classes |= (told := self._told_sections(others, above, all_work, among_sections=bool(classes - downloads)))
+            self.told |= told
         # Beside a download, or the one folder that holds the class, only notebooks are worth a row.
         has_strays = (attempts or downloads or (alone and classes)) and not (given and with_work.keys() - classes)
         kept = with_work if has_strays or not with_work else entries

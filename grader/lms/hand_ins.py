@@ -43,6 +43,8 @@ class HandIn:
     """Rises with time, where the LMS numbers its uploads."""
     place: str = ""
     """Where a plain hand-in lies, the same whether it or a folder above it was given. No other has it."""
+    section: str = ""
+    """The folder around it, if that was taken for a section without asking."""
     problem: str = ""
     """Why nothing can be graded."""
     notes: tuple[str, ...] = ()
@@ -85,9 +87,9 @@ def find_hand_ins(
         if finder.not_found:
             raise UserError(f"No folder with notebooks is called {listed(sorted(finder.not_found))}.")
         found = [(home, _latest(attempts, archives, hints)) for home, attempts in people.values()]
-        found += [
-            (home, replace(hand_in_of(one, archives, hints), place=place)) for place, (home, one) in plain.items()
-        ]
+        for place, (home, one) in plain.items():
+            section = next((name for name in one.owner.identity.split("/")[:-1] if name in finder.told), "")
+            found.append((home, replace(hand_in_of(one, archives, hints), place=place, section=section)))
         yield _told_apart(found)
 
 

@@ -56,7 +56,7 @@ def assemble(outline: Outline, cells: list[Cell], marked: Marked, files: Mapping
             elif answer.kind == "plot":
                 # A person who overrides it judges the whole picture, not only the points.
                 work = [each for i, each in enumerate(run) if i in own or each[0].number == answer.cell]
-                answer.digest = digest(answer.digest, seen.figures(work))
+                answer.digest = digest(answer.digest, seen.plot(work))
         shown = [picture for i in own for picture in pictures.of(*run[i])]
         questions.append(question_result(question, answers, code=[code[i] for i in own], pictures=shown))
 

@@ -41,10 +41,18 @@ class Seen:
     def written(self, text: str, work: Run) -> str:
         """Hash a written answer with the code, output, errors and figures beside it."""
         code = [line for cell, _ in work for line in _lines(cell.source)]
-        return digest(text.split(), code, [part for each in work for part in self._output(*each)], self.figures(work))
+        figures = [part for each in work for part in self._figures(*each)]
+        return digest(text.split(), code, [part for each in work for part in self._output(*each)], figures)
 
-    def figures(self, work: Run) -> str:
-        return digest([part for each in work if each[1].figures for part in self._figures(*each)])
+    def plot(self, work: Run) -> str:
+        """Hash a plot by its saved pictures, shown or not, so that running another cell again leaves an override be."""
+        parts = []
+        for cell, report in work:
+            if saved := cell.saved and cell.saved.figures:
+                parts += [*([] if self._is_unrepeatable(cell) else _data(report)), *(each.png for each in saved)]
+            else:
+                parts += self._figures(cell, report)
+        return digest(parts)
 
     def _output(self, cell: Cell, report: CellReport) -> list[str]:
         if self._is_unrepeatable(cell):
@@ -54,12 +62,12 @@ class Seen:
         return [*_lines(text), self._origin(cell)] if left_out else _lines(text)
 
     def _figures(self, cell: Cell, report: CellReport) -> list[str]:
+        if not report.figures:
+            return []
         pictures = self._pictures.of(cell, report)
         if self._is_unrepeatable(cell):
             return [self._origin(cell), *(picture.png_base64 for picture in pictures if picture.saved)]
-        # A saved picture can be out of date, so the data count too.
-        data = [fingerprint(read_plot(axes)) for figure in report.figures for axes in figure.axes]
-        parts = [*data, *(picture.png_base64 + picture.data for picture in pictures)]
+        parts = [*_data(report), *(picture.png_base64 + picture.data for picture in pictures)]
         unshown = any(figure.axes and not figure.png and figure.kept is None for figure in report.figures)
         return [*parts, self._origin(cell)] if unshown else parts
 
@@ -83,6 +91,11 @@ class Seen:
     @functools.cached_property
     def _file_digests(self) -> list[tuple[str, str]]:
         return sorted((name, hashlib.sha256(content.rstrip()).hexdigest()) for name, content in self._files.items())
+
+
+def _data(report: CellReport) -> list[str]:
+    """A saved picture can be out of date, so the plotted data count too."""
+    return [fingerprint(read_plot(axes)) for figure in report.figures for axes in figure.axes]
 
 
 def _lines(text: str) -> list[str]:

@@ -306,6 +306,11 @@ def test_work_that_turns_out_to_be_a_members_is_the_groups(record, tmp_path, ear
     assert totals(record) == [6, 6]
 
 
+def test_folders_that_were_taken_for_sections_are_named(record, tmp_path):
+    folder = write_folder(tmp_path / "in", dict.fromkeys(["a/s1.ipynb", "a/s2.ipynb", "b/s3.ipynb", "b/s4.ipynb"], OLD))
+    assert give(record, folder) == "Read as sections, each with several students: a, b."
+
+
 def test_someone_who_is_new_to_the_course_is_named(record, tmp_path):
     student(record, "s01", "Student One")
     assert give(record, write_folder(tmp_path / "in", {"s01.ipynb": OLD, "week1.ipynb": OLD})).endswith(

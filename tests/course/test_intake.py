@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from grader.course.model import ConfirmationNeededError, ConflictError, Extension, Penalty
-from grader.course.services import access, assignments, downloads, files, groups, identity, intake, marking
+from grader.course.services import access, assignments, downloads, files, groups, identity, intake, marking, roster
 from grader.errors import UserError
 from grader.submission import Submission
 from tests.course.runs import column
@@ -207,7 +207,30 @@ def test_a_groups_work_stays_on_time_when_the_member_with_the_extension_is_moved
     assignments.extend(record, "sample", student(record, "s01"), Extension(deadline=LATE), **TA)
     graded(record, send(record, work(), "s02", now=LATE).hand_in)
     regroup(record, {"Team 1": ["s02"]})
+    assignments.set_extensions(record, "sample", {"s01": Extension(deadline=LATE)}, **TA)
     assert totals(record) == [None, 6, None]
+
+
+@pytest.mark.parametrize(
+    ("sender", "members", "expected"), [("s02", ["s01", "s02"], [1, 1, None]), ("s01", ["s01"], [6, 1, None])]
+)
+def test_an_override_goes_with_a_renamed_group_but_not_to_another(record, sender, members, expected):
+    team(record, "s01", "s02")
+    marking.override(record, graded(record, send(record, work()).hand_in), "a", "x", 1, "Copied.", **NEW)
+    publish(record)
+    regroup(record, {"Other": members, "Team 1": [key for key in ("s01", "s02") if key not in members]})
+    graded(record, send(record, work(), sender).hand_in)
+    assert totals(record) == expected
+
+
+def test_two_members_files_are_flagged_and_a_removed_senders_is_left_out(record, tmp_path):
+    team(record, "s01", "s02")
+    folder = write_folder(tmp_path / "in", {"s01.ipynb": work(), "s02.ipynb": work("x = 2")})
+    downloads.take_in(record, "sample", [folder], **TA)
+    assert "no time shows" in standing(record, "s01").flags[0].message
+    roster.remove(record, student(record, "s02"), **TA)
+    downloads.take_in(record, "sample", [folder], **TA)
+    assert [one.key for one in identity.students(record)] == ["s01", "s03"]
 
 
 def test_an_assignment_that_joins_a_running_course_starts_closed(record):

@@ -39,6 +39,22 @@ def test_a_new_grader_moves_no_grade_until_staff_agree(record):
     assert (column(record.folder, "total"), upgrades.pending(record, "sample").moves) == (["9", "3", ""], [])
 
 
+@pytest.mark.parametrize("upgrade_first", [True, False])
+def test_marks_on_replaced_work_reach_the_same_answers_after_an_upgrade(record, upgrade_first):
+    marking.override(record, first := hand_in(record, "s01", text="k"), "a", "x", 2, "Copied.", **NEW)
+    mark(record, "K", "idea")
+    publish(record)
+    if upgrade_first:
+        register(record, version="2", grader="2")
+    second = hand_in(record, "s01", text="k", salt="new" * upgrade_first, review="")
+    register(record, version="2", grader="2")
+    while jobs := queue.waiting(record):
+        assert upgrade_first or totals(record) == [5]
+        graded(record, first if jobs[0] == first.job else second, text="k", salt="new")
+        assert upgrades.pending(record, "sample").moves == []
+    assert (totals(record), standing(record, "s01").flags) == ([5], ())
+
+
 def test_two_marks_whose_answers_become_alike_both_stand(record):
     added = [hand_in(record, key, text="k", salt=key) for key in ("s01", "s02")]
     mark(record, "Ks01", "idea")

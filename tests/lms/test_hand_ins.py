@@ -272,6 +272,7 @@ def test_a_plain_hand_in_has_one_place_however_it_is_given(tmp_path):
         ("s1/a.ipynb s1/a_old.ipynb s1/a(1).ipynb s2/b.ipynb s2/b-Copy1.ipynb s2/old/b.ipynb", "s1 s2"),
         ("s1/a.ipynb s1/lecture1.txt.ipynb s2/b.ipynb s2/lecture2.txt.ipynb", "s1 s2"),
         ("s1.ipynb s2/a.ipynb s2/s2.ipynb s3.pdf README.md", "s1 s2 s3"),
+        ("s1/hw_2026-02-01.ipynb s1/hw_2026-02-03.ipynb s2/a_2026-02-02.ipynb s2/a_2026-02-04.ipynb", "s1 s2"),
         ("s1.ipynb s2.ipynb README.md", "s1 s2"),
         ("anna/theme2.ipynb anna/scratch.ipynb bo/pca.ipynb", "anna bo"),
         ("anna/draft.ipynb anna/final.ipynb anna/Untitled1.ipynb bo/pca.ipynb", "anna bo"),

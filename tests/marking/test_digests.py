@@ -78,11 +78,11 @@ def test_different_unreadable_files_differ(grader):
 def graded(grader):
     """Question c, where `T` comes from an earlier question."""
 
-    def graded(value, *code, setup="pass", picture=None, files=None):
+    def graded(value, *code, setup="pass", picture=None, files=None, rerun=False):
         setup, b = [*RIGHT["setup"], "from IPython.display import *", setup], [*RIGHT["b"], f"T = {value}"]
         stored = json.loads(submission(setup=setup, b=b, c=[*code, TEXT]).notebook)
         for count, cell in enumerate((cell for cell in stored["cells"] if "outputs" in cell), 1):
-            cell["execution_count"] = count
+            cell["execution_count"] = 99 if rerun and cell["source"] == f"T = {value}" else count
             if picture and cell["source"] in code:
                 cell["outputs"] = [figure(picture)]
         return grader.grade(Submission(json.dumps(stored).encode(), files or {})).questions[2]
@@ -146,6 +146,11 @@ def test_the_saved_picture_counts_where_it_is_shown(graded):
     assert all(each.pictures[0].saved for each in (one, again, other))
     assert changed(of(one), of(again)) == []
     assert changed(of(one), of(other)) == ["plot", "text"]
+
+
+def test_running_an_earlier_cell_again_leaves_a_plots_digest(graded):
+    one, other = (graded(3, SCATTER, picture=encoded((8, 6)), rerun=rerun) for rerun in (False, True))
+    assert (one.pictures[0].saved, other.pictures[0].saved, of(one)["plot"]) == (True, False, of(other)["plot"])
 
 
 def test_a_timed_figure_goes_by_its_saved_picture_code_and_files(graded):

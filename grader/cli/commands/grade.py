@@ -32,6 +32,7 @@ _WHICH_SECTIONS = (
 _REMEDIES = {
     precedence.OLDER: "See --replace.",
     precedence.NO_NOTEBOOK: "See --replace.",
+    downloads.SECTIONS: "If they are students' own folders, see --no-other-sections.",
     downloads.GONE: "See `grader export --leave-out`.",
     downloads.APART: "See `grader review`, or --replace.",
 }

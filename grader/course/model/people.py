@@ -58,6 +58,11 @@ class Group:
     author: Person
     members: tuple[Person, ...]
 
+    @property
+    def ids(self) -> list[int]:
+        """Its own, and its members'."""
+        return [one.id for one in (self.author, *self.members)]
+
 
 class OutsideId(NamedTuple):
     """What another system calls a person."""

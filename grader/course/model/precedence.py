@@ -23,6 +23,7 @@ class Arrival(NamedTuple):
     receipt: Receipt
     problem: str
     """Why it has no notebook, if it has none."""
+    sender: int = 0
 
 
 class Ruling(NamedTuple):
@@ -50,8 +51,8 @@ def rule(new: Arrival, current: Arrival, later: bool | None, earlier: Sequence[H
         return Ruling(True, False, OLDER)
     if new.work == current.work:  # Another copy counts only if it says something new about when it came.
         return Ruling(True, not (same_flag and same_time), "" if same_flag else LATE_FLAG)
-    plain = new.receipt.place and current.receipt.place
-    return Ruling(True, True, NEW, NO_ORDER if later is None and not plain else "")
+    moved = new.receipt.place and current.receipt.place and new.sender == current.sender
+    return Ruling(True, True, NEW, NO_ORDER if later is None and not moved else "")
 
 
 def is_same(new: Arrival, stored: Arrival) -> bool:

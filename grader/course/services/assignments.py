@@ -96,7 +96,7 @@ def set_policy(record: Record, name: str, *, who: str, **fields: Any) -> Policy:
 
 
 def extend(record: Record, name: str, student: Person, extension: Extension | None, *, who: str) -> None:
-    """Give a student a deadline of their own. None takes it away."""
+    """Give a student or group a deadline of their own. None takes it away."""
     with record.transaction():
         policy = get(record, name).policy
         if extension and policy.is_shortened_by(extension):
@@ -106,9 +106,10 @@ def extend(record: Record, name: str, student: Person, extension: Extension | No
 
 
 def set_extensions(record: Record, name: str, extensions: Mapping[str, Extension], *, who: str) -> None:
-    """Replace all extensions by a file's, which names students by id or full name."""
+    """Replace students' extensions by a file's, which has their ids or full names. With none, groups' end too."""
     with record.transaction():
-        _match(record, name, {}, extensions, who)
+        groups, old = {group.author.id for group in people.groups(record, name)}, get(record, name).policy.extensions
+        _match(record, name, {one: old[one] for one in groups & old.keys() if extensions}, extensions, who)
 
 
 def match_extensions(record: Record, *, who: str) -> None:

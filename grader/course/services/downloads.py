@@ -22,6 +22,7 @@ _PER_COMMIT = 50
 GONE = "No longer among these files, but still in the record"
 _REMOVED = "Left out, as the work of someone who was removed"
 _NEWCOMERS = "Not in the course before, so added as a student"
+SECTIONS = "Read as sections, each with several students"
 APART = "Kept apart from someone who may be the same person"
 
 
@@ -61,6 +62,7 @@ def take_in(
     assignments.match_extensions(record, who=who)
     if new := [one.author for one in hand_ins.of_assignment(record, name) if one.id not in known]:
         log(record, who, "took in hand-ins", name, dict.fromkeys(new))
+    outcomes[SECTIONS] = [one.section for one in found if one.section]
     outcomes[GONE] = _gone(record, name, found, paths)
     outcomes[APART] = [one.newcomer.key for one in identity.questions(record) if one.newcomer in senders]
     newcomers = (one.key for one in senders if one.role == "student" and one.id not in students)
@@ -85,7 +87,7 @@ def _without_removed(record: Record, name: str, found: list[lms.HandIn], left_ou
     """An old download must not give a removed student's work to whoever has their id now."""
     removed, theirs = people.removed(record), defaultdict(set)
     for one in hand_ins.of_assignment(record, name):
-        if one.author in removed:
+        if {one.author, one.sender} & removed:
             theirs[Path(one.receipt.origin).name].add(one.job.work)
     stale = [one for one in found if (works := theirs[Path(one.origin).name]) and digest_of(_work(one)) in works]
     left_out += [one.student for one in stale]
@@ -116,14 +118,14 @@ def _store(
     """Returns what staff should be told, if anything."""
     work, fields = _work(found), Receipt.model_fields.keys() - {"source", "days_late"}
     receipt = Receipt(source="lms", **{field: getattr(found, field) for field in fields})
-    new, own = Arrival(digest_of(work), receipt, found.problem), hand_ins.of_author(record, name, author.id)
+    new, own = Arrival(digest_of(work), receipt, found.problem, sender.id), hand_ins.of_author(record, name, author.id)
     counting = next((one for one in own if one.counts), None)
     add = partial(hand_ins.add, record, name, author, receipt=receipt, sender=sender.id)
     if counting is None:
         add(work, variant=owners.variant(author, work))
         return ""
     digest = next(one.job.work for one in own if one.id == counting.original)
-    current = Arrival(digest, counting.receipt, hand_ins.problem(record, digest))
+    current = Arrival(digest, counting.receipt, hand_ins.problem(record, digest), counting.sender)
     if precedence.is_same(new, current) and not (force and counting.mending):
         return ""
     later = is_later(receipt, current.receipt, assignments.course(record), assignments.get(record, name).policy)

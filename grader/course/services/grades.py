@@ -179,7 +179,7 @@ class Grades:
         if hand_in is None:
             return Standing(student, group)
         policy = self.assignment.policy
-        extension = extension_of(policy, [student.id, *(one.id for one in (group.members if group else ()))])
+        extension = extension_of(policy, [student.id, *(group.ids if group else ())])
         late = lateness(self.course, policy, extension, hand_in.receipt)
         scores = self._scores(hand_in)
         whole = [hand_in.receipt.doubt, *(one.caution for one in self._own(hand_in.author) if one.id >= hand_in.id)]

@@ -64,12 +64,11 @@ def set_groups(
 
 
 def keep_extension(record: Record, name: str, group: Group, staying: Collection[Person], *, who: str) -> None:
-    """Work that was on time by one member's extension stays so when they leave, as the others are given it."""
-    policy = assignments.get(record, name).policy
-    had, left = (extension_of(policy, [one.id for one in members]) for members in (group.members, staying))
-    if had != left and any(hand_ins.of_author(record, name, one.id) for one in (group.author, *staying)):
-        for member in staying:
-            assignments.extend(record, name, member, had, who=who)
+    """Work that was on time by one member's extension stays so when they leave, as the group is given it."""
+    policy, left = assignments.get(record, name).policy, Group(group.author, tuple(staying)).ids
+    had = extension_of(policy, group.ids)
+    if had != extension_of(policy, left) and any(hand_ins.of_author(record, name, author) for author in left):
+        assignments.extend(record, name, group.author, had, who=who)
 
 
 def _concerns(record: Record, name: str, before: dict[Person, Group], new: dict[Person, Group]) -> dict[str, str]:

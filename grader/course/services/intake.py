@@ -80,7 +80,7 @@ def allowance(record: Record, name: str, student: Person, now: datetime | None =
     earlier = stored.of_author(record, name, group.author.id if group else student.id)
     used = sum(one.receipt.source == "web" and not one.mending for one in earlier)
     left = None if policy.attempts is None else max(0, policy.attempts - used)
-    extension = extension_of(policy, [one.id for one in (group.members if group else [student])])
+    extension = extension_of(policy, group.ids if group else [student.id])
     receipt = Receipt(source="web", submitted_at=now or datetime.now(UTC))
     late, refusal = lateness(assignments.course(record), policy, extension, receipt), ""
     if not policy.open or policy.left_out:

@@ -80,12 +80,12 @@ def regrade(record: Record, job: Job, version: Version, new: Result) -> None:
     assert old
     assert stored
     _keep_written_marks(record, job, old, new)
-    grades, scores = Grades(record, job.assignment), Scores.of(new, job.work)
+    grades, scores = Grades(record, job.assignment), _as_marked(job, old, new)
     counting = (grades.of_hand_in(one) for one in hand_ins.of_job(record, job) if one.counts)
     if stored.grader == version.grader:
         results.set_aside(record, job)
     elif any(one.grade and _move(one.student, one.grade, grades.regraded(one, scores)) for one in counting):
-        results.save(record, job, "proposed", version, new)
+        results.save(record, job, "proposed", version, new, scores)
         return
     _adopt(record, job, version, new)
 
@@ -98,9 +98,8 @@ def _proposed(record: Record, name: str) -> set[Job]:
 def _adopt(record: Record, job: Job, version: Version, new: Result) -> None:
     """An override follows its answer to the new digest, unless the regrade found another answer there."""
     old = results.result(record, job, whole=False)
-    prints = {(question.id, answer.name): _found(answer) for question, answer in (old.answers() if old else ())}
-    same = {(q.id, answer.name) for q, answer in new.answers() if prints.get((q.id, answer.name)) == _found(answer)}
-    before, digests = (_digests(one, job) for one in (old, new))
+    assert old
+    same, before, digests = _same_answers(old, new), _digests(old, job), _digests(new, job)
     for author in {one.author for one in hand_ins.of_job(record, job)}:
         for key, decision in OVERRIDES.of_author(record, job.assignment, author).items():
             was = before.get(key[1:])
@@ -115,12 +114,24 @@ def _adopt(record: Record, job: Job, version: Version, new: Result) -> None:
     results.delete(record, job, "proposed")
 
 
+def _as_marked(job: Job, old: Result, new: Result) -> Scores:
+    """The new scores under the old digests, so that the overrides which `_adopt` would carry over count already."""
+    scores, same, before = Scores.of(new, job.work), _same_answers(old, new), _digests(old, job)
+    answers = (one._replace(digest=before[one[:2]]) if one[:2] in same else one for one in scores.answers)
+    return scores._replace(answers=tuple(answers))
+
+
+def _same_answers(old: Result, new: Result) -> set[tuple[str, str]]:
+    found = {(question.id, answer.name): _found(answer) for question, answer in old.answers()}
+    return {(q.id, answer.name) for q, answer in new.answers() if found.get((q.id, answer.name)) == _found(answer)}
+
+
 def _found(answer: AnswerResult) -> tuple[str, float | None]:
     return answer.fingerprint, answer.held.earned if answer.held else None
 
 
-def _digests(result: Result | None, job: Job) -> dict[tuple[str, str], str]:
-    return {(question.id, one.name): digest_of(one, job.work) for question, one in (result.answers() if result else ())}
+def _digests(result: Result, job: Job) -> dict[tuple[str, str], str]:
+    return {(question.id, one.name): digest_of(one, job.work) for question, one in result.answers()}
 
 
 def _keep_written_marks(record: Record, job: Job, old: Result, new: Result) -> None:

@@ -17,18 +17,27 @@ _WITH_RESULTS = """hand_ins h JOIN assignments a ON a.name = h.assignment LEFT J
 # A result of an earlier grader stands until staff agree to a new one.
 _HAND_INS = f"""SELECT h.*, r.work IS NULL OR (h.counts AND r.version != a.version AND r.grader = a.grader)
     FROM {_WITH_RESULTS}"""
+# A new grader also runs the work that was replaced last, so that people's marks on it reach the same answers now.
+# That waits while the work that counts has an old result, which those marks must go on fitting.
+_REPLACED_LAST = """r.grader != a.grader AND EXISTS (SELECT 1 FROM decisions WHERE assignment = h.assignment)
+    AND h.id = (SELECT max(id) FROM hand_ins WHERE (assignment, author, counts) = (h.assignment, h.author, 0))
+    AND NOT EXISTS (SELECT 1 FROM hand_ins c JOIN results s USING (assignment, work, variant)
+        WHERE (c.assignment, c.author, c.counts, s.state) = (h.assignment, h.author, 1, 'current')
+        AND s.grader != a.grader)"""
 _QUEUE = f"""SELECT h.assignment, h.work, h.variant FROM {_WITH_RESULTS}
-    WHERE (r.work IS NULL OR h.counts AND (r.version, r.grader) != (a.version, a.grader) AND NOT EXISTS (
+    WHERE (r.work IS NULL OR (r.version, r.grader) != (a.version, a.grader) AND (h.counts OR {_REPLACED_LAST})
+    AND NOT EXISTS (
         SELECT 1 FROM results p WHERE (p.assignment, p.state, p.work, p.variant, p.version, p.grader)
             = (h.assignment, 'proposed', h.work, h.variant, a.version, a.grader)))
     AND coalesce(?, h.assignment) = h.assignment
     AND (SELECT folded_key FROM people WHERE id = h.author) IS NOT NULL ORDER BY r.work IS NOT NULL, h.id"""
-# Work that is handed in anew for a group, or alone after a group has ended, must not shed an override.
-_INHERIT_OVERRIDES = """INSERT OR IGNORE INTO decisions
-    SELECT assignment, kind, ?2, question, subject, value, published, version, who, at FROM decisions
-    WHERE (assignment, kind) = (?1, 'override') AND author != ?2 AND author IN (
-        SELECT person FROM members WHERE (assignment, author) = (?1, ?2)
-        UNION SELECT author FROM hand_ins WHERE (assignment, sender) = (?1, ?2)) ORDER BY version DESC"""
+# An override is not shed by handing in anew: for a group, for one that was renamed, or alone after leaving one.
+_INHERIT_OVERRIDES = """WITH members_here AS (SELECT person, author FROM members WHERE assignment = ?1),
+    senders AS (SELECT ?2 UNION SELECT person FROM members_here WHERE author = ?2)
+    INSERT OR IGNORE INTO decisions SELECT assignment, kind, ?2, question, subject, value, published, version, who, at
+    FROM decisions WHERE (assignment, kind) = (?1, 'override') AND author != ?2 AND (author IN senders OR author IN (
+        SELECT author FROM hand_ins WHERE assignment = ?1 AND sender IN senders
+        AND (sender = ?2 OR author NOT IN (SELECT author FROM members_here)))) ORDER BY version DESC"""
 
 
 def digest_of(work: Work) -> str:

@@ -25,9 +25,16 @@ _HEAVY: Any = {
 _ONE = "(assignment, work, variant, state) = (?, ?, ?, ?)"
 
 
-def save(record: Record, job: Job, state: State, version: Version, result: Result) -> None:
+def save(
+    record: Record, job: Job, state: State, version: Version, result: Result, listed: Scores | None = None
+) -> None:
+    """Lists show `listed` in place of its own scores."""
     result = result.model_copy(update={"student": ""})
-    sizes = json.dumps(Scores.of(result, job.work)), result.model_dump_json(exclude=_HEAVY), result.model_dump_json()
+    sizes = (
+        json.dumps(listed or Scores.of(result, job.work)),
+        result.model_dump_json(exclude=_HEAVY),
+        result.model_dump_json(),
+    )
     record.query("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *job, state, *version, *sizes)
 
 

@@ -35,12 +35,13 @@ def save_course() -> ResponseReturnValue:
 @pages.get(_RULES)
 def rules() -> str:
     name, students = assignment().name, identity.students(record())
-    extensions = assignment().policy.extensions
+    extensions, teams = assignment().policy.extensions, groups.of(record(), name)
+    authors = [*students, *(group.author for group in teams)]
     return render_template(
         "staff/rules.html",
         students=students,
-        extensions=[(student, extensions[student.id]) for student in students if student.id in extensions],
-        groups=groups.of(record(), name),
+        extensions=[(one, extensions[one.id]) for one in authors if one.id in extensions],
+        groups=teams,
         notices=assignments.notices(record(), name),
         group_list=forms.kept_file("groups"),
     )
@@ -106,7 +107,7 @@ def _attempts(text: str) -> int | None:
 def _student() -> Person:
     key = forms.text("student")
     student = identity.by_key(record(), key)
-    if student is None or student.role != "student":
+    if student is None or student.is_staff:
         raise UserError(f"No student has the id {key!r}. Choose one from the list.")
     return student
 

@@ -99,7 +99,7 @@ def _rules(record: Record, names: list[str]) -> list[str]:
         if policy.deadline:
             line += f" Late hand-ins: {f'less {policy.penalty}' if policy.penalty.percent else 'refused'}."
         lines += [line, *assignments.notices(record, name)]
-    if others := [one.name for one in assignments.chosen(record, ()) if one.name not in names]:
+    if others := [one.name for one in assignments.in_course(record) if one.name not in names]:
         lines.append(f"In the gradebook, but not on this server: {listed(others)}. To leave one out, see Settings.")
     waiting = len(queue.waiting(record))
     return [*lines, f"Waiting to be graded: {waiting}."] if waiting else lines

@@ -63,6 +63,10 @@ class Policy(BaseModel, frozen=True):
     unmatched_extensions: dict[str, Extension] = {}
     """From a file, by ids or names that fit no single student yet."""
 
+    @property
+    def takes_work(self) -> bool:
+        return self.open and not self.left_out
+
     def is_shortened_by(self, extension: Extension) -> bool:
         """Whether it ends before everyone's deadline, so that it is not used."""
         return bool(extension.deadline and self.deadline and extension.deadline < self.deadline)

@@ -88,7 +88,7 @@ MarkDecision = Decision[Mark, Points]
 OverrideDecision = Decision[Override, Override]
 
 
-class Given(NamedTuple):
+class StaffPoints(NamedTuple):
     """What people have given one answer."""
 
     mark: Points | None = None
@@ -103,8 +103,8 @@ class Unpublished(NamedTuple):
     """An answer whose mark staff have changed since they last published."""
 
     answer: Answer
-    shown: Given
-    draft: Given
+    shown: StaffPoints
+    draft: StaffPoints
 
 
 def describe(value: Points | Override | float | None) -> str:

@@ -13,7 +13,7 @@ from dataclasses import replace
 from grader.course.model.directory import Directory, Match
 from grader.course.model.hand_ins import HandIn
 from grader.course.model.names import group_spellings
-from grader.course.model.people import Identity, OutsideId
+from grader.course.model.people import Identity, OutsideId, Person
 from grader.errors import UserError
 from grader.text import folded, id_key
 
@@ -25,7 +25,9 @@ SELF_DECLARED = (
 
 def match_list(directory: Directory, entries: Sequence[Identity]) -> list[Match]:
     """For a roster's rows, or the students of another record."""
-    matches = _matches(directory, entries, {}, str, False)
+    matches, moved = _matches(directory, entries)
+    if _is_known_class(moved, entries):
+        matches = _with_moved(matches, moved)
     claims = Counter(match.person for match in matches)
     return [
         Match(None, (one.person,), "Two rows of one list fit them.") if one.person and claims[one.person] > 1 else one
@@ -40,8 +42,19 @@ def match_download(
     work_of: Callable[[int], str],
     trust_names: bool,
 ) -> list[Match]:
-    """`earlier` has the assignment's hand-ins by sender, and `work_of` gives the digest of the entry at an index."""
-    matches = _matches(directory, entries, earlier, work_of, trust_names)
+    """`earlier` has the assignment's hand-ins by sender, and `work_of` gives the digest of the entry at an index.
+
+    One hw.ipynb may be anyone's. It is the same class if staff say so, if at least half of the work is unchanged or,
+    in a new assignment, if at least half of the names are known.
+    """
+    matches, moved = _matches(directory, entries)
+    unchanged = [
+        work_of(index) in {one.job.work for one in earlier[person.id]}
+        for index, person in moved.items()
+        if earlier.get(person.id)
+    ]
+    if trust_names or (2 * sum(unchanged) >= len(unchanged) if unchanged else _is_known_class(moved, entries)):
+        matches = _with_moved(matches, moved)
     fitted = {
         index: person
         for index, (entry, (person, *_)) in enumerate(zip(entries, matches, strict=True))
@@ -70,17 +83,10 @@ def _file_names(entry: Identity) -> set[OutsideId]:
     return {one for one in entry.stored_ids if one.scheme == "file name"}
 
 
-def _matches(
-    directory: Directory,
-    entries: Sequence[Identity],
-    earlier: Mapping[int, Sequence[HandIn]],
-    work_of: Callable[[int], str],
-    trust_names: bool,
-) -> list[Match]:
-    """Nobody who is surely one entry is suspected of being another. Then rule 4.
+def _matches(directory: Directory, entries: Sequence[Identity]) -> tuple[list[Match], dict[int, Person]]:
+    """Each entry's match, and by index whose file it is if the class has moved.
 
-    One hw.ipynb may be anyone's. It is the same class if staff say so, if at least half of the work is unchanged or,
-    in a new assignment, if at least half of the names are known.
+    Nobody who is surely one entry is suspected of being another.
     """
     matches = list(map(directory.match, entries))
     sure = {match.person for match in matches}
@@ -93,15 +99,15 @@ def _matches(
         if not match.person and len(match.suspects) == 1 and not match.suspects[0].removed
         if any(counts[name] == 1 for name in names[index] & directory.ids[match.suspects[0]])
     }
-    unchanged = [
-        work_of(index) in {one.job.work for one in earlier[person.id]}
-        for index, person in moved.items()
-        if earlier.get(person.id)
-    ]
-    known_class = len(moved) > 1 and 2 * len(moved) >= len(entries)
-    if trust_names or (2 * sum(unchanged) >= len(unchanged) if unchanged else known_class):
-        return [Match(moved[index]) if index in moved else match for index, match in enumerate(matches)]
-    return matches
+    return matches, moved
+
+
+def _is_known_class(moved: Mapping[int, Person], entries: Sequence[Identity]) -> bool:
+    return len(moved) > 1 and 2 * len(moved) >= len(entries)
+
+
+def _with_moved(matches: list[Match], moved: Mapping[int, Person]) -> list[Match]:
+    return [Match(moved[index]) if index in moved else match for index, match in enumerate(matches)]
 
 
 def vet_account(directory: Directory, entry: Identity, match: Match, in_use: bool) -> Match:

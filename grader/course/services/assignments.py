@@ -44,13 +44,23 @@ def get(record: Record, name: str) -> Assignment:
         return assignment
     if names := [assignment.name for assignment in every(record)]:
         raise UserError(f"{record.folder} has no assignment {name!r}. It has: {', '.join(names)}.")
-    raise UserError(f"Nothing has been graded in {record.folder} yet. Run `grader grade` first.")
+    raise _nothing_graded(record)
+
+
+def in_course(record: Record) -> list[Assignment]:
+    """Those that are not left out."""
+    return [one for one in every(record) if not one.policy.left_out]
 
 
 def chosen(record: Record, names: Sequence[str]) -> list[Assignment]:
-    """Those that are named, or else all that are not left out."""
-    counted = [one.name for one in every(record) if not one.policy.left_out]
-    return [get(record, name) for name in dict.fromkeys(names or counted or ([] if every(record) else [""]))]
+    """Those that are named, or else all that are in the course."""
+    if not every(record):
+        raise _nothing_graded(record)
+    return [get(record, name) for name in dict.fromkeys(names)] or in_course(record)
+
+
+def _nothing_graded(record: Record) -> UserError:
+    return UserError(f"Nothing has been graded in {record.folder} yet. Run `grader grade` first.")
 
 
 def register(

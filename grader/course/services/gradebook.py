@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from grader.course.model import Assignment, Cell, Person, Standing
-from grader.course.services.assignments import course, get
+from grader.course.services.assignments import course, get, in_course
 from grader.course.services.grades import Grades
 from grader.course.store import Record, assignments, people
 from grader.text import token_of
@@ -49,7 +49,7 @@ def is_far_behind(record: Record) -> bool:
 
 
 def gradebook(record: Record, as_cached: bool = False) -> Gradebook:
-    every = [one for one in assignments.every(record) if not one.policy.left_out]
+    every = in_course(record)
     columns, rows = [_cells(record, one, as_cached) for one in every], []
     for student in people.with_roles(record, "student"):
         cells = [column.get(student.id, _NOTHING) for column in columns]

@@ -22,7 +22,7 @@ from grader.course.model import (
 )
 from grader.course.model.grade import calculate
 from grader.course.model.lateness import extension_of, lateness
-from grader.course.model.marks import Given, Unpublished
+from grader.course.model.marks import StaffPoints, Unpublished
 from grader.course.services import assignments
 from grader.course.store import Record, hand_ins, people, results
 from grader.course.store.decisions import DISMISSALS, MARKS, OVERRIDES, POINTS, Key
@@ -218,7 +218,7 @@ class Grades:
                 own, shown = (holding(one, hand_in, answer) for one in (override.value, override.published))
                 doubt = _doubt_of(override, hand_in, answer) or ("" if own else doubt)
             if (own or draft) != (shown or public):
-                unpublished.append(Unpublished(answer, Given(public, shown), Given(draft, own)))
+                unpublished.append(Unpublished(answer, StaffPoints(public, shown), StaffPoints(draft, own)))
             if counted := (own or draft) if self.draft else (shown or public):
                 marks[key] = counted
             elif answer.review and not answer.held:

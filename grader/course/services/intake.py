@@ -83,7 +83,7 @@ def allowance(record: Record, name: str, student: Person, now: datetime | None =
     extension = extension_of(policy, group.ids if group else [student.id])
     receipt = Receipt(source="web", submitted_at=now or datetime.now(UTC))
     late, refusal = lateness(assignments.course(record), policy, extension, receipt), ""
-    if not policy.open or policy.left_out:
+    if not policy.takes_work:
         refusal = "This assignment is closed."
     elif late.late and not 0 < late.share < 1:  # A hand-in that could earn nothing would only replace one that did.
         refusal = "The deadline has passed. If you need more time, ask your teacher for an extension."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from grader.course.model import ConflictError, HandIn, Person, Points
-from grader.course.model.marks import Given, describe
+from grader.course.model.marks import StaffPoints, describe
 from grader.course.services.grades import Grades
 from grader.course.store import Record
 from grader.course.store.decisions import MARKS, OVERRIDES, Key, log
@@ -77,7 +77,7 @@ def _plan(grades: Grades) -> tuple[Preview, set[Key], set[Key]]:
                 overrides.update([(author, answer.question, answer.name)] if shown.override != draft.override else [])
                 after = draft
             elif key in marks and not shown.override:
-                after = Given(draft.mark)
+                after = StaffPoints(draft.mark)
             else:
                 continue
             change = Change(answer.question, answer.name, shown.points, after.points)

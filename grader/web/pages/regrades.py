@@ -31,8 +31,9 @@ def queue() -> str:
 @pages.get(_ONE)
 def show(request_id: int) -> str:
     asked, grades = _request(request_id), Grades(record(), assignment().name)
-    counting = regrades.counting(record(), asked.student, hand_in_of(asked.hand_in))
-    hand_in = counting or hand_in_of(asked.hand_in)
+    asked_about = hand_in_of(asked.hand_in)
+    counting = regrades.counting(record(), asked.student, asked_about)
+    hand_in = counting or asked_about
     standing = grades.of_hand_in(hand_in)
     result = grades.result(standing) if standing.grade else None
     if result:  # The question may have left the assignment since, and the student is still owed a reply.

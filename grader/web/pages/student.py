@@ -51,7 +51,7 @@ def show() -> str:
 @pages.get("/<assignment>/starter.zip")
 def starter() -> ResponseReturnValue:
     name = assignment().name
-    if name not in site().starters or not assignment().policy.open or assignment().policy.left_out:
+    if name not in site().starters or not assignment().policy.takes_work:
         abort(404)
     return forms.attachment(site().starters[name](me()), f"{name}.zip")
 

@@ -28,6 +28,10 @@ View = Callable[..., ResponseReturnValue]
 class TooOftenError(UserError):
     """Someone has passed a limit on how often they may do this."""
 
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
 
 class File(NamedTuple):
     name: str
@@ -100,7 +104,8 @@ def refused_on(page: Callable[..., str]) -> Callable[[View], View]:
                 return view(**address)
             except UserError as error:
                 g.refusal = error
-                return page(**address), status_of(error)
+                headers = {"Retry-After": str(error.seconds)} if isinstance(error, TooOftenError) else {}
+                return page(**address), status_of(error), headers
 
         return guarded
 

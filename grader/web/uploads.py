@@ -27,7 +27,8 @@ def count_upload() -> None:
         if not limiter.hit(rate, student):
             seconds = int(limiter.get_window_stats(rate, student).reset_time - time.time()) + 1
             wait = f"{seconds} seconds" if seconds < 120 else f"{seconds // 60 + 1} minutes"
-            raise TooOftenError(f"The limit is {rate.amount} uploads a {rate.GRANULARITY.name}. Try again in {wait}.")
+            message = f"The limit is {rate.amount} uploads a {rate.GRANULARITY.name}. Try again in {wait}."
+            raise TooOftenError(message, seconds)
 
 
 def read_upload() -> tuple[str, Submission]:

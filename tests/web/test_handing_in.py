@@ -146,6 +146,7 @@ def test_uploads_are_rate_limited_for_each_student(served):
     replies = [student.hand_in(b"no notebook") for _ in range(11)]
     assert [reply.status_code for reply in replies] == [400] * 10 + [429]
     assert "10 uploads a minute" in text(replies[-1])
+    assert 0 < int(replies[-1].headers["Retry-After"]) <= 61
     assert served.student("s02").hand_in(work()).status_code == 303
 
 
